@@ -1,0 +1,119 @@
+package firesteel.build;
+
+import firesteel.build.system.BuildException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
+
+/** The command line behind {@code build.sh}. */
+@Command(
+    name = "./build.sh",
+    description = "Builds Firesteel, a distribution of Apache Spark. The default command is dist.")
+public final class Main implements Callable<Integer> {
+  @Option(
+      names = "--line",
+      paramLabel = "L",
+      scope = ScopeType.INHERIT,
+      description = "The Spark minor version. upstream.lock lists them, and names the default.")
+  String line;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  public static void main(String[] args) {
+    // A killed build must not leave Maven writing into folders that the next one cleans.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroy)));
+    System.exit(
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
+            .execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    dist();
+    return 0;
+  }
+
+  @Command(description = "Build dist/firesteel-<spark version>-bin.tgz, and print its path.")
+  void dist() throws IOException {
+    System.out.println(workspace().distribution().tarball());
+  }
+
+  @Command(description = "Build if stale, and print the export lines that select the build.")
+  void env(@Option(names = "--stock", description = "Select the official release.") boolean stock)
+      throws IOException {
+    Workspace workspace = workspace();
+    System.out.print((stock ? workspace.stockHome() : workspace.firesteelHome()).exportLines());
+  }
+
+  @Command(description = "Turn the patches into commits in work/<line>/spark, and print that path.")
+  void checkout() throws IOException {
+    System.out.println(workspace().checkout());
+  }
+
+  @Command(description = "Turn the commits in work/<line>/spark back into patches.")
+  void save(
+      @Option(names = "--force", description = "Even if that drops or overwrites a patch.")
+          boolean force)
+      throws IOException {
+    if (force) {
+      workspace().overwritePatches();
+    } else {
+      workspace().save();
+    }
+  }
+
+  @Command(description = "Run the examples on real data, beside the official release.")
+  void demo() throws IOException {
+    new Demo(workspace()).run();
+  }
+
+  @Command(description = "Run the tests of the build tool, the overlay and the tarball.")
+  void test(@Option(names = "--slow", description = "Also those marked slow.") boolean slow)
+      throws IOException {
+    new Tests(workspace(), slow ? "" : "not slow").run();
+  }
+
+  @Command(description = "Build if stale, then run Maven on the line: ./build.sh mvn -- ARG...")
+  int mvn(@Parameters(paramLabel = "ARG", arity = "1..*") List<String> arguments)
+      throws IOException {
+    return workspace().maven().withAll(arguments).runVisibly() ? 0 : 1;
+  }
+
+  private Workspace workspace() throws IOException {
+    return new Workspace(Path.of(System.getProperty("firesteel.root")), Optional.ofNullable(line));
+  }
+
+  /** Anything that is not the user's to mend is a bug here, and keeps its stack trace. */
+  private static int report(Exception failure) throws Exception {
+    if (failure instanceof IOException || failure instanceof UncheckedIOException) {
+      return report(
+          new BuildException(
+              "cannot read or write a file.",
+              failure.toString(),
+              "check the path, its permissions and the free disk space, and run again."));
+    }
+    if (failure instanceof BuildException) {
+      System.err.print(failure.getMessage());
+      return 1;
+    }
+    throw failure;
+  }
+}

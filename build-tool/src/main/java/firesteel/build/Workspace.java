@@ -1,0 +1,132 @@
+package firesteel.build;
+
+import firesteel.build.dist.Distribution;
+import firesteel.build.dist.SparkHome;
+import firesteel.build.fetch.Downloads;
+import firesteel.build.fetch.PythonEnvironment;
+import firesteel.build.fetch.Registries;
+import firesteel.build.fetch.Release;
+import firesteel.build.lock.Line;
+import firesteel.build.lock.Lock;
+import firesteel.build.overlay.Overlay;
+import firesteel.build.series.SourceTree;
+import firesteel.build.series.UpstreamSources;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Program;
+import firesteel.build.system.Progress;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** One line of a checkout: where its things are, and the steps from the lock to a Spark home. */
+final class Workspace {
+  private final Path root;
+  private final Lock lock;
+  private final Line line;
+  private final Path work;
+  private final PythonEnvironment python;
+  private final Downloads downloads;
+  private final SourceTree tree;
+
+  Workspace(Path root, Optional<String> lineName) throws IOException {
+    this.root = root;
+    this.lock = Lock.read(root.resolve("upstream.lock"));
+    this.line = lock.line(lineName.orElse(lock.defaultLine()));
+    this.work = root.resolve("work").resolve(line.name());
+    this.python =
+        new PythonEnvironment(
+            cacheFolder().resolve("python"),
+            System.getProperty("firesteel.python"),
+            root.resolve("requirements/" + line.name() + ".txt"));
+    this.downloads = new Downloads(cacheFolder().resolve("downloads"), new Registries(python));
+    this.tree = new SourceTree(work.resolve("spark"), root.resolve("patches").resolve(line.name()));
+  }
+
+  Path root() {
+    return root;
+  }
+
+  Path work() {
+    return work;
+  }
+
+  Path demoData() throws IOException {
+    return downloads.get(lock.demoData());
+  }
+
+  Path checkout() throws IOException {
+    try (Closeable exclusive = Folders.lock(work)) {
+      tree.checkout(new UpstreamSources(release(), downloads));
+      return tree.path();
+    }
+  }
+
+  void save() throws IOException {
+    try (Closeable exclusive = Folders.lock(work)) {
+      tree.save();
+    }
+  }
+
+  void overwritePatches() throws IOException {
+    try (Closeable exclusive = Folders.lock(work)) {
+      tree.overwritePatches();
+    }
+  }
+
+  /** Builds the tarball if it is stale. */
+  Distribution distribution() throws IOException {
+    checkout();
+    try (Closeable exclusive = Folders.lock(work)) {
+      if (tree.hasUnsavedChanges()) {
+        Progress.warn("building with changes in " + tree.path() + " that are not in patches/.");
+      }
+      Distribution distribution = new Distribution(root, work, release());
+      distribution.build(overlay());
+      return distribution;
+    }
+  }
+
+  SparkHome firesteelHome() throws IOException {
+    Distribution distribution = distribution();
+    try (Closeable exclusive = Folders.lock(work)) {
+      return new SparkHome(distribution.unpack(work.resolve("firesteel")), python.interpreter());
+    }
+  }
+
+  /** A copy of the release to run, since Spark and Python write into their home. */
+  SparkHome stockHome() throws IOException {
+    try (Closeable exclusive = Folders.lock(work)) {
+      Path release = release().home();
+      Path copy =
+          Folders.derive(
+              work.resolve("stock"),
+              Release.fingerprint(line),
+              folder -> Folders.copyAll(release, folder));
+      return new SparkHome(copy, python.interpreter());
+    }
+  }
+
+  /** Maven on the built line, with what the overlay's tests need. */
+  Program maven() throws IOException {
+    SparkHome home = firesteelHome();
+    try (Closeable exclusive = Folders.lock(work)) {
+      return home.applyTo(overlay().mavenWithTestKits());
+    }
+  }
+
+  private Release release() throws IOException {
+    return Release.unpack(line, downloads, work.resolve("release"));
+  }
+
+  private Overlay overlay() throws IOException {
+    return new Overlay(root, work, release(), tree, downloads);
+  }
+
+  private static Path cacheFolder() {
+    Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+    // The XDG specification says to ignore a value that is empty or relative.
+    Path chosen = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+    return (chosen.isAbsolute() ? chosen : home.resolve(".cache")).resolve("firesteel");
+  }
+}

@@ -1,0 +1,203 @@
+package firesteel.build.overlay;
+
+import static firesteel.build.series.UpstreamSources.PROTO_ROOT;
+
+import firesteel.build.fetch.Downloads;
+import firesteel.build.fetch.Release;
+import firesteel.build.lock.Line;
+import firesteel.build.series.SourceTree;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Fingerprint;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Maven;
+import firesteel.build.system.Program;
+import firesteel.build.system.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.apache.maven.model.Dependency;
+import org.apache.maven.model.Model;
+
+/** Builds what Firesteel changes in a release: the patched files and the overlay modules. */
+public final class Overlay {
+  /** Folders of Spark's repository that a Spark home has as they are. */
+  private static final List<String> UNCOMPILED = List.of("bin/", "sbin/", "python/pyspark/");
+
+  private final Path root;
+  private final Path work;
+  private final Release release;
+  private final Line line;
+  private final SourceTree tree;
+  private final Downloads downloads;
+  private final List<OverlayModule> modules;
+  private final Path patched;
+  private final Path pythonOverlay;
+
+  public Overlay(Path root, Path work, Release release, SourceTree tree, Downloads downloads)
+      throws IOException {
+    this.root = root;
+    this.work = work;
+    this.release = release;
+    this.line = release.line();
+    this.tree = tree;
+    this.downloads = downloads;
+    this.modules = OverlayModule.readAll(root.resolve("overlay-modules"), line.name());
+    this.patched = work.resolve("patched");
+    this.pythonOverlay = root.resolve("overlay-modules/python/src/main");
+  }
+
+  public String fingerprint() throws IOException {
+    return new Fingerprint()
+        .text(moduleFingerprints().values())
+        .files(patched)
+        .files(pythonOverlay)
+        .finish();
+  }
+
+  /** Returns the files to lay over the release, in order, by their names in a Spark home. */
+  public List<Map.Entry<String, Path>> build() throws IOException {
+    compileStaleModules();
+    List<Map.Entry<String, Path>> changes = new ArrayList<>();
+    for (OverlayModule module : modules) {
+      changes.addAll(module.image().entrySet());
+    }
+    Folders.files(patched).entrySet().stream()
+        .filter(file -> isUncompiled(file.getKey()))
+        .forEach(changes::add);
+    Folders.files(pythonOverlay)
+        .forEach((name, file) -> changes.add(Map.entry("python/" + name, file)));
+    return changes;
+  }
+
+  public Program mavenWithTestKits() throws IOException {
+    return maven(downloads.getAll(line.testKits().values()).values());
+  }
+
+  private void compileStaleModules() throws IOException {
+    Map<OverlayModule, String> stale = new LinkedHashMap<>();
+    for (var module : moduleFingerprints().entrySet()) {
+      if (!Folders.holds(module.getKey().stamp(), module.getValue())) {
+        // Compiling from nothing is what keeps the classes of a deleted source out of the jar.
+        Folders.delete(module.getKey().output());
+        stale.put(module.getKey(), module.getValue());
+      }
+    }
+    if (stale.isEmpty()) {
+      return;
+    }
+    List<String> names = stale.keySet().stream().map(OverlayModule::name).toList();
+    Progress.step("Compiling " + String.join(", ", names));
+    Program maven =
+        maven(List.of())
+            .with("--quiet", "--threads=2", "-Dmaven.test.skip=true", "--also-make")
+            .with("--projects=:" + String.join(",:", names), "package");
+    if (!maven.runAsProgress()) {
+      throw new BuildException(
+          "cannot compile the overlay of line " + line.name() + ".",
+          "Maven failed; its messages are above.",
+          "correct the file that it names, and run again. A file under %s\nis a copy: edit it in %s."
+              .formatted(patched, tree.path()));
+    }
+    for (var module : stale.entrySet()) {
+      module.getKey().markBuilt(module.getValue());
+    }
+  }
+
+  private Map<OverlayModule, String> moduleFingerprints() throws IOException {
+    stagePatchedFiles();
+    String shared =
+        new Fingerprint()
+            .text(Release.fingerprint(line))
+            .text(line.scala())
+            .files(root.resolve("pom.xml"))
+            .files(root.resolve("overlay-modules/pom.xml"))
+            .finish();
+    Map<String, String> byName = new HashMap<>();
+    Map<OverlayModule, String> fingerprints = new LinkedHashMap<>();
+    for (OverlayModule module : modules) {
+      fingerprints.put(module, module.fingerprint(shared, patched, byName));
+      byName.put(module.name(), fingerprints.get(module));
+    }
+    return fingerprints;
+  }
+
+  /** Copies the changed files out of the tree, so that Maven sees those and no others. */
+  private void stagePatchedFiles() throws IOException {
+    SortedMap<String, Path> changed = tree.changedFiles();
+    Fingerprint fingerprint = new Fingerprint().text(line);
+    List<Path> protos = new ArrayList<>();
+    for (var file : changed.entrySet()) {
+      if (file.getKey().startsWith(PROTO_ROOT + "/")) {
+        protos.add(file.getValue());
+      } else {
+        requireBuildable(file.getKey());
+      }
+      fingerprint.text(file.getKey()).files(file.getValue());
+    }
+    Folders.derive(
+        patched,
+        fingerprint.finish(),
+        folder -> {
+          for (var file : changed.entrySet()) {
+            Folders.copy(file.getValue(), folder.resolve(file.getKey()));
+          }
+          if (!protos.isEmpty()) {
+            new ProtocolStubs(release, downloads, work.resolve("protoc"))
+                .generate(
+                    tree.path().resolve(PROTO_ROOT),
+                    protos,
+                    folder.resolve("connect-proto/src/main/java"),
+                    folder.resolve("python"));
+          }
+        });
+  }
+
+  private static boolean isUncompiled(String name) {
+    return UNCOMPILED.stream().anyMatch(name::startsWith);
+  }
+
+  private void requireBuildable(String name) {
+    if (!isUncompiled(name) && modules.stream().noneMatch(module -> module.compiles(name))) {
+      throw new BuildException(
+          "cannot build the change to " + tree.path().resolve(name) + ".",
+          "no module in overlay-modules/ compiles that part of Spark.",
+          "add one whose pom.xml names the part in `upstream.path`, as CONTRIBUTING.md shows.");
+    }
+  }
+
+  private Program maven(Collection<Path> extraJars) throws IOException {
+    writeClasspathProject(extraJars);
+    return Maven.in(root)
+        .with("-Pspark-" + line.name(), "-Dline=" + line.name())
+        .with("-Dspark.version=" + line.spark(), "-Dscala.version=" + line.scala());
+  }
+
+  /**
+   * The overlay compiles against the very jars that it will run with, which a generated project
+   * lists. The Connect jar is left out, since its module has an unshaded copy.
+   */
+  private void writeClasspathProject(Collection<Path> extraJars) throws IOException {
+    Path folder = release.home().resolve("jars");
+    List<Path> jars = new ArrayList<>(Folders.files(folder).values());
+    jars.removeIf(jar -> !jar.getParent().equals(folder));
+    jars.remove(release.jar("spark-connect"));
+    jars.addAll(extraJars);
+    Model project = Maven.emptyProject("classpath");
+    for (Path jar : jars) {
+      Dependency dependency = new Dependency();
+      dependency.setGroupId("firesteel.release");
+      dependency.setArtifactId(jar.getFileName().toString());
+      dependency.setVersion("0");
+      dependency.setScope("system");
+      dependency.setSystemPath(jar.toString());
+      project.addDependency(dependency);
+    }
+    Maven.write(work.resolve("classpath"), project);
+  }
+}

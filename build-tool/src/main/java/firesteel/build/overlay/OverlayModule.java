@@ -1,0 +1,71 @@
+package firesteel.build.overlay;
+
+import firesteel.build.system.Fingerprint;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Maven;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.maven.model.Dependency;
+import org.apache.maven.model.Model;
+
+/**
+ * One Maven module of the overlay, as its pom.xml describes it.
+ *
+ * @param upstreamPath the folder in Spark's repository whose patched files it compiles
+ * @param output Maven's build folder for the line
+ */
+record OverlayModule(
+    String name, Path folder, String upstreamPath, List<String> dependencies, Path output) {
+
+  /** The modules, each after those that it depends on. */
+  static List<OverlayModule> readAll(Path parent, String line) throws IOException {
+    List<OverlayModule> modules = new ArrayList<>();
+    for (String name : Maven.read(parent).getModules()) {
+      Path folder = parent.resolve(name);
+      Model project = Maven.read(folder);
+      modules.add(
+          new OverlayModule(
+              project.getArtifactId(),
+              folder,
+              project.getProperties().getProperty("upstream.path", name),
+              project.getDependencies().stream().map(Dependency::getArtifactId).toList(),
+              folder.resolve("target").resolve(line)));
+    }
+    return modules;
+  }
+
+  boolean compiles(String upstreamFile) {
+    return upstreamFile.startsWith(upstreamPath + "/src/main/");
+  }
+
+  /** Covers the module's own inputs and, through theirs, those of the modules that it uses. */
+  String fingerprint(String shared, Path patched, Map<String, String> earlierModules)
+      throws IOException {
+    Fingerprint fingerprint = new Fingerprint().text(shared).files(folder.resolve("pom.xml"));
+    dependencies.forEach(module -> fingerprint.text(earlierModules.getOrDefault(module, "")));
+    for (var source : Folders.files(folder.resolve("src")).entrySet()) {
+      if (!source.getKey().startsWith("test/")) {
+        fingerprint.text(source.getKey()).files(source.getValue());
+      }
+    }
+    return fingerprint.files(patched.resolve(upstreamPath)).finish();
+  }
+
+  /** Maven skips compiling and shading while this file exists. */
+  Path stamp() {
+    return output.resolve("up-to-date");
+  }
+
+  void markBuilt(String fingerprint) throws IOException {
+    Files.writeString(Folders.withParent(stamp()), fingerprint);
+  }
+
+  /** What the module adds to a Spark home, by name there. */
+  Map<String, Path> image() throws IOException {
+    return Folders.files(output.resolve("image"));
+  }
+}

@@ -1,0 +1,78 @@
+package firesteel.build.series;
+
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Program;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Runs git in one folder, deaf to the user's settings so that every machine gets the same ids. */
+record Git(Path folder, Map<String, String> variables) {
+  private static final String EPOCH = "2026-01-01T00:00:00Z";
+
+  Git(Path folder) {
+    this(
+        folder,
+        Map.of(
+            "GIT_CONFIG_GLOBAL", "/dev/null",
+            "GIT_CONFIG_NOSYSTEM", "1",
+            // A damaged tree must not make git fall back to the checkout around it.
+            "GIT_CEILING_DIRECTORIES", folder.getParent().toString(),
+            "GIT_AUTHOR_NAME", "Firesteel",
+            "GIT_AUTHOR_EMAIL", "",
+            "GIT_AUTHOR_DATE", EPOCH,
+            "GIT_COMMITTER_NAME", "Firesteel",
+            "GIT_COMMITTER_EMAIL", "",
+            "GIT_COMMITTER_DATE", EPOCH,
+            "LC_ALL", "C"));
+  }
+
+  Git with(String variable, Path value) {
+    Map<String, String> more = new HashMap<>(variables);
+    more.put(variable, value.toString());
+    return new Git(folder, more);
+  }
+
+  Program.Result attempt(Object... arguments) throws IOException {
+    return new Program("git", "-c", "gc.auto=0")
+        .with(arguments)
+        .in(folder)
+        .withoutVariables("GIT_")
+        .environment(variables)
+        .capture();
+  }
+
+  /** Returns the output of a command that is expected to work. */
+  String run(Object... arguments) throws IOException {
+    Program.Result result = attempt(arguments);
+    if (!result.succeeded()) {
+      throw new BuildException(
+          "git " + arguments[0] + " failed in " + folder + ".",
+          result.complaint(),
+          "put right what git names. If that folder holds no work of yours, you can delete it.");
+    }
+    return result.output().strip();
+  }
+
+  List<String> lines(Object... arguments) throws IOException {
+    return run(arguments).lines().toList();
+  }
+
+  Optional<String> commit(String revision) throws IOException {
+    return answer("rev-parse", "--quiet", "--verify", revision + "^{commit}");
+  }
+
+  /** The output of a query, unless git answers no. */
+  Optional<String> answer(Object... arguments) throws IOException {
+    Program.Result result = attempt(arguments);
+    return result.succeeded() ? Optional.of(result.output().strip()) : Optional.empty();
+  }
+
+  /** Whether the first commit is the second one or lies below it. */
+  boolean isAncestor(String ancestor, String descendant) throws IOException {
+    return attempt("merge-base", "--is-ancestor", ancestor, descendant).succeeded();
+  }
+}

@@ -1,0 +1,81 @@
+package firesteel.build.series;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Fingerprint;
+import firesteel.build.system.Folders;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.input.BOMInputStream;
+
+/**
+ * One file of a series, in {@code git format-patch} form.
+ *
+ * @param content one character for each byte, since upstream's files may be in any encoding
+ */
+record Patch(Path file, String content) {
+  private static final Pattern NAME = Pattern.compile("(\\d{4})-(.+)\\.patch");
+  private static final Pattern SUBJECT = Pattern.compile("(?m)^Subject: (.*(\n .*)*)");
+
+  /** The patches in a folder, in order. */
+  static List<Patch> readAll(Path folder) throws IOException {
+    List<Patch> patches = new ArrayList<>();
+    for (var file : Folders.files(folder).entrySet()) {
+      if (NAME.matcher(file.getKey()).matches()) {
+        patches.add(read(file.getValue()));
+      } else if (file.getKey().matches("(?i)[^.].*\\.(patch|diff)")) {
+        throw new BuildException(
+            "cannot place " + file.getValue() + " in the series.",
+            "its name does not have the form NNNN-name.patch, which gives the order.",
+            "rename it, or move it out of " + folder + ".");
+      }
+    }
+    return patches;
+  }
+
+  /** File names are left out, since renaming a patch changes no commit. */
+  static String fingerprint(List<Patch> patches) {
+    Fingerprint fingerprint = new Fingerprint();
+    patches.forEach(patch -> fingerprint.text(patch.content));
+    return fingerprint.finish();
+  }
+
+  private static Patch read(Path file) throws IOException {
+    try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
+      String text = new String(in.readAllBytes(), ISO_8859_1);
+      // git ends its first line with LF, so a CR there means that an editor converted them all.
+      if (text.startsWith("\r\n", text.indexOf('\n') - 1)) {
+        text = text.replace("\r\n", "\n");
+      }
+      return new Patch(file, text.endsWith("\n") ? text : text + "\n");
+    }
+  }
+
+  int number() {
+    return Integer.parseInt(NAME.matcher(file.getFileName().toString()).replaceFirst("$1"));
+  }
+
+  String slug() {
+    return NAME.matcher(file.getFileName().toString()).replaceFirst("$2");
+  }
+
+  String subject() {
+    Matcher subject = SUBJECT.matcher(content);
+    return subject.find() ? subject.group(1) : "";
+  }
+
+  boolean hasTrailer(String key) {
+    return content.contains("\n" + key + ": ");
+  }
+
+  void writeTo(Path path) throws IOException {
+    Files.writeString(path, content, ISO_8859_1);
+  }
+}

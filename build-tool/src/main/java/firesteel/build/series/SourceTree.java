@@ -1,0 +1,151 @@
+package firesteel.build.series;
+
+import static firesteel.build.series.SeriesRepository.BRANCH;
+
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Program;
+import firesteel.build.system.Progress;
+import firesteel.build.system.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A git tree of upstream's files with one commit for each patch, where maintainers edit. */
+public final class SourceTree {
+  static final String UPSTREAM_TAG = "upstream";
+
+  /** The files that the patches apply to. */
+  public interface Upstream {
+    String fingerprint();
+
+    String description();
+
+    void writeTo(Path folder) throws IOException;
+  }
+
+  private final Path tree;
+  private final Path patchFolder;
+  private final Git git;
+  private final SeriesRepository repository;
+
+  public SourceTree(Path tree, Path patchFolder) {
+    this.tree = tree;
+    this.patchFolder = patchFolder;
+    this.git = new Git(tree);
+    this.repository = new SeriesRepository(git);
+  }
+
+  public Path path() {
+    return tree;
+  }
+
+  /** Brings the tree up to the patch files. A maintainer's edits and commits always survive. */
+  public void checkout(Upstream upstream) throws IOException {
+    List<Patch> patches = Patch.readAll(patchFolder);
+    String base = repository.base(upstream);
+    String series = SeriesRepository.seriesRef(base, patches);
+    Optional<String> current = repository.currentRef();
+    if (current.equals(Optional.of(series))) {
+      return;
+    }
+    if (current.isEmpty() && git.commit("HEAD").isEmpty()) {
+      // Even if a patch then fails, the maintainer has upstream's files to mend it on. The force
+      // overwrites only what an interrupted first checkout wrote.
+      git.run("checkout", "--quiet", "--force", "-B", BRANCH, base);
+      git.run("tag", "--force", UPSTREAM_TAG, base);
+    }
+    if (git.commit(series).isEmpty()) {
+      Progress.step("Applying " + patchFolder);
+      git.run("update-ref", series, repository.replay(base, patches, this::doesNotApply));
+    }
+    moveTo(git.run("rev-parse", series), git.run("rev-parse", current.orElse(base)));
+    repository.markCurrent(base, series);
+  }
+
+  /** Writes the tree's commits to the patch files, unless that would lose something. */
+  public void save() throws IOException {
+    SeriesWriter writer = new SeriesWriter(git, patchFolder);
+    writer.checkTreeIsSettled();
+    writer.checkNoPatchIsLost();
+    writer.write();
+  }
+
+  /** Writes the tree's commits to the patch files, whatever those hold now. */
+  public void overwritePatches() throws IOException {
+    SeriesWriter writer = new SeriesWriter(git, patchFolder);
+    writer.checkTreeIsSettled();
+    writer.write();
+  }
+
+  /** Whether the tree's files differ from what the patch files give. */
+  public boolean hasUnsavedChanges() throws IOException {
+    return !git.attempt("diff", "--quiet", repository.currentRef().orElseThrow(), "--").succeeded();
+  }
+
+  /** The tracked files that differ from upstream's, committed or not, by their upstream paths. */
+  public SortedMap<String, Path> changedFiles() throws IOException {
+    SortedMap<String, Path> files = new TreeMap<>();
+    String names = git.run("diff", "--name-only", "--no-renames", "-z", UPSTREAM_TAG, "--");
+    for (String name : names.isEmpty() ? new String[0] : names.split("\0")) {
+      if (!Files.exists(tree.resolve(name))) {
+        throw new BuildException(
+            "cannot build without " + tree.resolve(name) + ".",
+            "it was deleted, and the build only replaces or adds to the release's files.",
+            gitCommand("checkout " + UPSTREAM_TAG + " -- " + Shell.quote(name)));
+      }
+      files.put(name, tree.resolve(name));
+    }
+    return files;
+  }
+
+  private void moveTo(String tip, String formerTip) throws IOException {
+    if (repository.isMidOperation() || !repository.isOnBranch()) {
+      throw outOfStep(
+          "the tree is in the middle of a git operation, or not on the branch " + BRANCH + ".",
+          "finish or abort what `" + gitCommand("status") + "` shows, on the branch " + BRANCH);
+    }
+    if (repository.isSaved("HEAD")) {
+      // git carries uncommitted edits along, and refuses if it would have to overwrite one.
+      Program.Result result = git.attempt("checkout", "--quiet", "-B", BRANCH, tip);
+      if (!result.succeeded()) {
+        throw outOfStep(result.complaint(), "commit or stash your edits in " + tree);
+      }
+    } else if (!isRebased(tip, formerTip)) {
+      throw outOfStep(
+          "the tree has commits that are not saved.",
+          "to replace the patch files with your commits, run `./build.sh save --force`.\n"
+              + "To keep both, run `%s`"
+                  .formatted(gitCommand("rebase --onto " + tip + " " + formerTip)));
+    }
+  }
+
+  /** Whether HEAD has all of the new series, and nothing that only the former series had. */
+  private boolean isRebased(String tip, String formerTip) throws IOException {
+    return git.isAncestor(tip, "HEAD")
+        && (git.isAncestor(formerTip, tip) || !git.isAncestor(formerTip, "HEAD"));
+  }
+
+  private BuildException outOfStep(String cause, String remedy) {
+    return new BuildException(
+        "cannot bring %s up to %s or upstream.lock, which changed.".formatted(tree, patchFolder),
+        cause + "\nThe tree was left as it is.",
+        remedy + ", and run again.");
+  }
+
+  private BuildException doesNotApply(Patch patch, String complaint) {
+    return new BuildException(
+        patch.file() + " does not apply.",
+        complaint.strip() + "\nNothing of yours in " + tree + " was changed.",
+        "correct or restore the patch file. Or make the change as a commit in the tree\n(`"
+            + gitCommand("am --keep --3way PATCH")
+            + "` may do it), and run `./build.sh save --force`.");
+  }
+
+  private String gitCommand(String arguments) {
+    return "git -C " + Shell.quote(tree) + " " + arguments;
+  }
+}

@@ -1,0 +1,136 @@
+package firesteel.build.system;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipFile;
+
+/** Reads and writes tarballs and jars. What it writes depends on names and contents alone. */
+public final class Archives {
+  private static final LocalDateTime ENTRY_TIME = LocalDateTime.of(2026, 1, 1, 0, 0);
+  private static final int BUFFER_BYTES = 1 << 16;
+  private static final int EXECUTABLE_MODE = 0755;
+  private static final int PLAIN_MODE = 0644;
+  private static final int OWNER_EXECUTES = 0100;
+
+  private Archives() {}
+
+  /**
+   * Unpacks a gzipped tarball that has one top folder.
+   *
+   * @param placement maps a file's name below the top folder to its name in the target, if wanted
+   */
+  public static void unpackTarball(
+      Path tarball, Path target, Function<String, Optional<String>> placement) throws IOException {
+    try (InputStream file = Files.newInputStream(tarball);
+        var tar = new TarArchiveInputStream(new GZIPInputStream(file, BUFFER_BYTES))) {
+      for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+        String name = entry.getName().substring(entry.getName().indexOf('/') + 1);
+        Optional<String> place = entry.isFile() ? placement.apply(name) : Optional.empty();
+        if (place.isPresent()) {
+          Path path = Folders.withParent(inside(target, place.get()));
+          Files.copy(tar, path, REPLACE_EXISTING);
+          path.toFile().setExecutable((entry.getMode() & OWNER_EXECUTES) != 0, false);
+        }
+      }
+    }
+  }
+
+  public static void writeTarball(Path tarball, String topFolder, SortedMap<String, Path> files)
+      throws IOException {
+    try (var gzip = new TunableGzip(Files.newOutputStream(tarball));
+        var buffer = new BufferedOutputStream(gzip, BUFFER_BYTES);
+        var tar = new TarArchiveOutputStream(buffer, "UTF-8")) {
+      tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+      for (var file : files.entrySet()) {
+        var entry = new TarArchiveEntry(topFolder + "/" + file.getKey());
+        entry.setSize(Files.size(file.getValue()));
+        entry.setMode(Files.isExecutable(file.getValue()) ? EXECUTABLE_MODE : PLAIN_MODE);
+        entry.setModTime(FileTime.from(ENTRY_TIME.toInstant(ZoneOffset.UTC)));
+        // Jars are nearly all of the bytes, and compressing them again would double a build's time.
+        gzip.setLevel(file.getKey().endsWith(".jar") ? Deflater.NO_COMPRESSION : 6);
+        tar.putArchiveEntry(entry);
+        Files.copy(file.getValue(), tar);
+        tar.closeArchiveEntry();
+      }
+    }
+  }
+
+  /** The contents of the wanted files in a jar or zip, by name. */
+  public static SortedMap<String, byte[]> readZip(Path zip, Predicate<String> wanted)
+      throws IOException {
+    SortedMap<String, byte[]> contents = new TreeMap<>();
+    try (ZipFile file = ZipFile.builder().setPath(zip).get()) {
+      for (ZipArchiveEntry entry : Collections.list(file.getEntries())) {
+        if (!entry.isDirectory() && wanted.test(entry.getName())) {
+          try (InputStream content = file.getInputStream(entry)) {
+            contents.put(entry.getName(), content.readAllBytes());
+          }
+        }
+      }
+    }
+    return contents;
+  }
+
+  public static void unpackZip(Path zip, Path target, Predicate<String> wanted) throws IOException {
+    for (var entry : readZip(zip, wanted).entrySet()) {
+      Files.write(Folders.withParent(inside(target, entry.getKey())), entry.getValue());
+    }
+  }
+
+  /** Copies a jar or zip with some entries replaced or added. The others keep their exact bytes. */
+  public static void layOver(Path original, SortedMap<String, byte[]> entries, Path result)
+      throws IOException {
+    try (ZipFile in = ZipFile.builder().setPath(original).get();
+        var out = new ZipArchiveOutputStream(Folders.withParent(result))) {
+      in.copyRawEntries(out, entry -> !entries.containsKey(entry.getName()));
+      for (var content : entries.entrySet()) {
+        var entry = new ZipArchiveEntry(content.getKey());
+        entry.setTimeLocal(ENTRY_TIME);
+        out.putArchiveEntry(entry);
+        out.write(content.getValue());
+        out.closeArchiveEntry();
+      }
+    }
+  }
+
+  private static Path inside(Path folder, String name) throws IOException {
+    Path path = folder.resolve(name).normalize();
+    if (!path.startsWith(folder.normalize())) {
+      throw new IOException("the archive entry " + name + " points outside " + folder);
+    }
+    return path;
+  }
+
+  private static final class TunableGzip extends GZIPOutputStream {
+    TunableGzip(OutputStream out) throws IOException {
+      super(out, BUFFER_BYTES);
+    }
+
+    void setLevel(int level) {
+      def.setLevel(level);
+    }
+  }
+}

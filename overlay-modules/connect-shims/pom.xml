@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>firesteel</groupId>
+    <artifactId>overlay-modules</artifactId>
+    <version>1</version>
+  </parent>
+
+  <artifactId>connect-shims</artifactId>
+  <description>
+    Stand-ins for spark-core classes that the client names. Never on the classpath of a server.
+  </description>
+
+  <properties>
+    <upstream.path>sql/connect/shims</upstream.path>
+    <shaded.jar>${image}/jars/connect-shims/spark-connect-shims${jar.suffix}</shaded.jar>
+  </properties>
+</project>

@@ -1,0 +1,31 @@
+"""Settings for every end-to-end test. They run in the environment of `./build.sh env`."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# The same examples on every run. A Spark job is slow by Hypothesis's standards.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+
+
+@pytest.fixture(scope="session")
+def spark_home():
+    """The unpacked Firesteel tarball."""
+    return Path(os.environ["SPARK_HOME"])
+
+
+@pytest.fixture(scope="session")
+def stock_home(spark_home):
+    """The official release, where `./build.sh env --stock` puts it."""
+    return Path(os.environ.get("STOCK_SPARK_HOME", spark_home.parent / "stock"))
