@@ -73,7 +73,7 @@
               <include>tests/**/*.scala</include>
             </includes>
             <scalafmt>
-              <version>3.8.6</version>
+              <version>3.8.1</version>
               <file>.scalafmt.conf</file>
             </scalafmt>
           </scala>

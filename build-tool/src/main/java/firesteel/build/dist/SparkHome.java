@@ -20,7 +20,9 @@ public record SparkHome(Path path, Path interpreter) {
         export PYSPARK_PYTHON=%s
         """
         .formatted(
-            Stream.of(path, programFolders(), pythonPath(), interpreter).map(Shell::quote).toArray());
+            Stream.of(path, programFolders(), pythonPath(), interpreter)
+                .map(Shell::quote)
+                .toArray());
   }
 
   /** Gives the program this Spark's environment, and keeps the Spark that it starts on loopback. */

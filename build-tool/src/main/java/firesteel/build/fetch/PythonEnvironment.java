@@ -24,7 +24,9 @@ public final class PythonEnvironment {
   /** The environment's {@code python}. The first call makes the environment. */
   public Path interpreter() throws IOException {
     String identity =
-        run(new Program(usersPython, "-I", "-c", "import sys; print(sys.base_prefix, sys.version)"));
+        run(
+            new Program(
+                usersPython, "-I", "-c", "import sys; print(sys.base_prefix, sys.version)"));
     String fingerprint = new Fingerprint().text(identity).files(requirements).finish();
     try (Closeable lock = Folders.lock(environments)) {
       return interpreterIn(

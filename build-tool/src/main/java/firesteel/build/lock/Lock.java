@@ -16,7 +16,8 @@ public record Lock(String defaultLine, Artifact demoData, SortedMap<String, Line
     LockTable top = LockTable.parse(file);
     long format = top.number("format");
     if (format != FORMAT) {
-      throw top.invalid("format", "is %d, but this build reads format %d".formatted(format, FORMAT));
+      throw top.invalid(
+          "format", "is %d, but this build reads format %d".formatted(format, FORMAT));
     }
     Lock lock =
         new Lock(

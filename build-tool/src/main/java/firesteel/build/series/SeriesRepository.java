@@ -56,7 +56,9 @@ final class SeriesRepository {
       upstream.writeTo(files);
       Progress.step("Importing the sources of " + upstream.description());
       Git importer =
-          new Git(files).with("GIT_DIR", gitFolder).with("GIT_INDEX_FILE", scratch.resolve("index"));
+          new Git(files)
+              .with("GIT_DIR", gitFolder)
+              .with("GIT_INDEX_FILE", scratch.resolve("index"));
       importer.run("add", "--force", "--all");
       String tree = importer.run("write-tree");
       git.run("update-ref", ref, git.run("commit-tree", "-m", upstream.description(), tree));
@@ -71,8 +73,7 @@ final class SeriesRepository {
   }
 
   /** Makes one commit of each patch, and returns the last. */
-  String replay(
-      String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
+  String replay(String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
       throws IOException {
     Path worktree = Folders.fresh(scratch).resolve("replay");
     Path mail = scratch.resolve("mail");
@@ -84,8 +85,7 @@ final class SeriesRepository {
       for (Patch patch : patches) {
         patch.writeTo(mail);
         Program.Result result =
-            replay.attempt(
-                "am", "--keep", "--keep-cr", "--committer-date-is-author-date", mail);
+            replay.attempt("am", "--keep", "--keep-cr", "--committer-date-is-author-date", mail);
         if (!result.succeeded()) {
           throw failure.apply(patch, result.complaint().replaceAll("(?m)^hint: .*\n?", ""));
         }

@@ -158,6 +158,8 @@ final class SeriesWriter {
 
   private BuildException refusal(String cause, String fix) {
     return new BuildException(
-        "cannot save " + git.folder() + ".", cause + "\n" + patchFolder + " was left as it is.", fix);
+        "cannot save " + git.folder() + ".",
+        cause + "\n" + patchFolder + " was left as it is.",
+        fix);
   }
 }
