@@ -1,0 +1,105 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.execution.python.columnar.ArgumentSource.Arguments;
+
+/**
+ * Cuts the arguments into Arrow batches at the rows where Spark's own writer does: after {@code
+ * maxRecords} rows, or after the row that brings the batch to {@code maxBytes}.
+ *
+ * <p>The allocator is borrowed, and the batcher must be closed before it.
+ */
+final class ArgumentBatcher implements AutoCloseable {
+  private final ArgumentSource source;
+  private final List<ArrowEncoder> encoders;
+  private final int maxRecords;
+  private final long maxBytes;
+
+  private Arguments pending = new Arguments(List.of(), 0);
+  private int position;
+  private int lastBatchRows = Integer.MAX_VALUE;
+
+  ArgumentBatcher(
+      ArgumentSource source,
+      Schema schema,
+      BufferAllocator allocator,
+      int maxRecords,
+      long maxBytes) {
+    this.source = source;
+    this.encoders =
+        schema.getFields().stream().map(field -> ArrowEncoders.create(field, allocator)).toList();
+    this.maxRecords = maxRecords;
+    // To Spark's writer, the largest value of the setting means no limit.
+    this.maxBytes = maxBytes == Integer.MAX_VALUE ? Long.MAX_VALUE : maxBytes;
+  }
+
+  /** The next batch, or null at the end. The caller must close it before the next call. */
+  ArrowRecordBatch next() throws IOException {
+    encoders.forEach(ArrowEncoder::clear);
+    int rows = 0;
+    while (rows < maxRecords && bytes(rows) < maxBytes && hasPending(maxRecords - rows)) {
+      // Rows past a cut are encoded again, so small batches are filled in small steps.
+      int step = Math.min(Math.max(lastBatchRows, rows), maxRecords - rows);
+      int count = Math.min(step, pending.rowCount() - position);
+      for (int i = 0; i < encoders.size(); i++) {
+        encoders.get(i).append(pending.columns().get(i), position, count);
+      }
+      int end = cut(rows + 1, rows + count);
+      position += end - rows;
+      rows = end;
+    }
+    if (rows == 0) {
+      return null;
+    }
+    lastBatchRows = rows;
+    List<ArrowFieldNode> nodes = new ArrayList<>();
+    List<ArrowBuf> buffers = new ArrayList<>();
+    for (ArrowEncoder encoder : encoders) {
+      encoder.export(rows, nodes, buffers);
+    }
+    return new ArrowRecordBatch(rows, nodes, buffers);
+  }
+
+  private boolean hasPending(int maxRows) throws IOException {
+    if (pending != null && position == pending.rowCount()) {
+      pending = source.read(maxRows);
+      position = 0;
+    }
+    return pending != null;
+  }
+
+  /** The fewest rows in this range that reach the byte limit, or else the most. */
+  private int cut(int fewest, int most) {
+    int low = bytes(most) < maxBytes ? most : fewest;
+    int high = most;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (bytes(middle) < maxBytes) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  private long bytes(int rows) {
+    long total = 0;
+    for (ArrowEncoder encoder : encoders) {
+      total += encoder.bytes(rows);
+    }
+    return total;
+  }
+
+  @Override
+  public void close() {
+    encoders.forEach(ArrowEncoder::close);
+  }
+}

@@ -1,0 +1,13 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import java.io.IOException;
+import java.util.List;
+
+/** The values to send to Python, a few rows at a time. */
+interface ArgumentSource {
+  /** The first {@code rowCount} rows of each column, valid until the next read. */
+  record Arguments(List<BufferedColumn> columns, int rowCount) {}
+
+  /** Reads from one to {@code maxRows} rows, or returns null if there are no more. */
+  Arguments read(int maxRows) throws IOException;
+}

@@ -1,0 +1,119 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A reusable copy of consecutive rows, column by column. It holds about {@link ByteBudget#LIMIT}
+ * bytes at most, or a single row, however large the batch that the rows came in.
+ */
+final class Chunk {
+  /** Few enough rows for a chunk to be in the processor's cache when it is next read. */
+  static final int MAX_ROWS = 16384;
+
+  private static final int OBJECT_BYTES = 128;
+
+  private final ByteBudget budget = new ByteBudget();
+  private final BufferedColumn[] columns;
+  private int rowCount;
+
+  Chunk(StructType schema) {
+    StructField[] fields = schema.fields();
+    columns = new BufferedColumn[fields.length];
+    Arrays.setAll(
+        columns, i -> BufferedColumns.create(fields[i].dataType(), fields[i].nullable(), budget));
+  }
+
+  BufferedColumn[] columns() {
+    return columns;
+  }
+
+  int rowCount() {
+    return rowCount;
+  }
+
+  boolean isFull() {
+    return budget.isSpent();
+  }
+
+  void clear() {
+    budget.restart();
+    rowCount = 0;
+    for (BufferedColumn column : columns) {
+      column.clear();
+    }
+  }
+
+  /** Replaces the contents by as many of these rows as fit, at least one, and says how many. */
+  int fill(Window source, int from, int count) {
+    int attempt = count;
+    while (!tryFill(source, from, attempt)) {
+      attempt /= 2;
+    }
+    rowCount = attempt;
+    return attempt;
+  }
+
+  private boolean tryFill(Window source, int from, int count) {
+    clear();
+    if (count > 1) {
+      budget.enforce();
+    }
+    try {
+      for (int i = 0; i < columns.length; i++) {
+        source.copyTo(columns[i], i, from, count);
+      }
+      return true;
+    } catch (ByteBudget.Exceeded e) {
+      return false;
+    }
+  }
+
+  void append(InternalRow row) {
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].append(row, i);
+    }
+    rowCount++;
+  }
+
+  /** Appends the fields with these ordinals. */
+  void append(InternalRow row, int[] ordinals) {
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].append(row, ordinals[i]);
+    }
+    rowCount++;
+  }
+
+  /** Disowns the rows from this one on. Nothing may be appended afterwards. */
+  void truncate(int count) {
+    rowCount = count;
+  }
+
+  long footprint() {
+    long bytes = OBJECT_BYTES;
+    for (BufferedColumn column : columns) {
+      bytes += column.footprint();
+    }
+    return bytes;
+  }
+
+  void writeTo(DataOutputStream out) throws IOException {
+    out.writeInt(rowCount);
+    for (BufferedColumn column : columns) {
+      column.writeTo(out);
+    }
+  }
+
+  void readFrom(DataInputStream in) throws IOException {
+    budget.restart();
+    rowCount = in.readInt();
+    for (BufferedColumn column : columns) {
+      column.readFrom(in);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.vectorized.ArrowColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+
+/** The arrays or maps of a vector that keeps all their elements in one other vector. */
+interface ElementSpans extends Spans {
+  /** For maps, a vector whose two children are the keys and the values. */
+  ColumnVector elements();
+
+  /** Null if the vector's layout is unknown. */
+  static ElementSpans of(ColumnVector vector) {
+    if (vector instanceof ListColumn own) {
+      return own;
+    }
+    if (KnownVectors.arrowVectorOf(vector) instanceof ListVector arrow) {
+      return new OfArrow(arrow);
+    }
+    return KnownVectors.isWritable(vector) ? new OfWritable((WritableColumnVector) vector) : null;
+  }
+
+  /** A vector of a Parquet scan. */
+  record OfWritable(WritableColumnVector vector) implements ElementSpans {
+    @Override
+    public int start(int row) {
+      return vector.getArrayOffset(row);
+    }
+
+    @Override
+    public int length(int row) {
+      return vector.getArrayLength(row);
+    }
+
+    @Override
+    public ColumnVector elements() {
+      return vector.dataType() instanceof MapType ? vector : vector.arrayData();
+    }
+  }
+
+  /** An Arrow list or map. */
+  record OfArrow(ListVector vector) implements ElementSpans {
+    @Override
+    public int start(int row) {
+      return vector.getElementStartIndex(row);
+    }
+
+    @Override
+    public int length(int row) {
+      return vector.getElementEndIndex(row) - start(row);
+    }
+
+    @Override
+    public ColumnVector elements() {
+      return new ArrowColumnVector(vector.getDataVector());
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import static org.apache.spark.unsafe.Platform.BOOLEAN_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.DOUBLE_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.FLOAT_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.INT_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.LONG_ARRAY_OFFSET;
+import static org.apache.spark.unsafe.Platform.SHORT_ARRAY_OFFSET;
+
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+
+/** Values that fit a Java primitive, side by side. A null's place holds zero. */
+final class FixedWidthColumn extends BufferedColumn {
+  enum Kind {
+    BOOLEAN(1),
+    BYTE(1),
+    SHORT(2),
+    INT(4),
+    LONG(8),
+    FLOAT(4),
+    DOUBLE(8),
+    /** The unscaled value of a decimal of up to 18 digits. */
+    DECIMAL(8);
+
+    private final int width;
+
+    Kind(int width) {
+      this.width = width;
+    }
+  }
+
+  private final Kind kind;
+  private final int width;
+  private final ByteStore values = newStore();
+
+  FixedWidthColumn(DataType type, Kind kind, boolean nullable, ByteBudget budget) {
+    super(type, nullable, budget);
+    this.kind = kind;
+    this.width = kind.width;
+  }
+
+  int width() {
+    return width;
+  }
+
+  byte[] bytes() {
+    return values.bytes();
+  }
+
+  @Override
+  void storeValue(SpecializedGetters source, int ordinal) {
+    long bits =
+        switch (kind) {
+          case BOOLEAN -> source.getBoolean(ordinal) ? 1 : 0;
+          case BYTE -> source.getByte(ordinal);
+          case SHORT -> source.getShort(ordinal);
+          case INT -> source.getInt(ordinal);
+          case LONG -> source.getLong(ordinal);
+          case FLOAT -> Float.floatToRawIntBits(source.getFloat(ordinal));
+          case DOUBLE -> Double.doubleToRawLongBits(source.getDouble(ordinal));
+          case DECIMAL -> Decimals.read(source, ordinal, (DecimalType) type).toUnscaledLong();
+        };
+    put(values.extend(width) >> Integer.numberOfTrailingZeros(width), bits);
+  }
+
+  @Override
+  void storeBlanks(int count) {
+    values.appendZeros((long) count * width);
+  }
+
+  @Override
+  boolean storeInBulk(ColumnVector source, Selection rows) {
+    boolean writable = KnownVectors.isWritable(source);
+    if (rows.isRange() && storeRange(source, rows.at(0), rows.count())) {
+      if (hasNull()) {
+        blankNulls(rows.count());
+      }
+      return true;
+    }
+    if (kind == Kind.DECIMAL && !writable) {
+      return false;
+    }
+    int first = size();
+    values.extend((long) rows.count() * width);
+    for (int i = 0; i < rows.count(); i++) {
+      put(first + i, isNullAt(first + i) ? 0 : bitsOf(source, rows.at(i)));
+    }
+    return true;
+  }
+
+  private boolean storeRange(ColumnVector source, int from, int count) {
+    long length = (long) count * width;
+    if (source instanceof FixedWidthColumn own) {
+      values.append(own.bytes(), BYTE_ARRAY_OFFSET + (long) from * width, length);
+      return true;
+    }
+    if (KnownVectors.arrowVectorOf(source) instanceof BaseFixedWidthVector arrow
+        && arrow.getTypeWidth() == width) {
+      int start = values.extend(length);
+      arrow.getDataBuffer().getBytes((long) from * width, values.bytes(), start, (int) length);
+      return true;
+    }
+    if (!KnownVectors.isWritable(source) || ((WritableColumnVector) source).hasDictionary()) {
+      return false;
+    }
+    switch (kind) {
+      case BOOLEAN -> values.append(source.getBooleans(from, count), BOOLEAN_ARRAY_OFFSET, length);
+      case BYTE -> values.append(source.getBytes(from, count), BYTE_ARRAY_OFFSET, length);
+      case SHORT -> values.append(source.getShorts(from, count), SHORT_ARRAY_OFFSET, length);
+      case INT -> values.append(source.getInts(from, count), INT_ARRAY_OFFSET, length);
+      case LONG -> values.append(source.getLongs(from, count), LONG_ARRAY_OFFSET, length);
+      case FLOAT -> values.append(source.getFloats(from, count), FLOAT_ARRAY_OFFSET, length);
+      case DOUBLE -> values.append(source.getDoubles(from, count), DOUBLE_ARRAY_OFFSET, length);
+      case DECIMAL -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A reused vector holds an earlier row's value where it is null, which no UDF should see. */
+  private void blankNulls(int count) {
+    for (int row = size(); row < size() + count; row++) {
+      if (isNullAt(row)) {
+        put(row, 0);
+      }
+    }
+  }
+
+  private long bitsOf(ColumnVector source, int row) {
+    return switch (kind) {
+      case BOOLEAN -> source.getBoolean(row) ? 1 : 0;
+      case BYTE -> source.getByte(row);
+      case SHORT -> source.getShort(row);
+      case INT -> source.getInt(row);
+      case LONG -> source.getLong(row);
+      case FLOAT -> Float.floatToRawIntBits(source.getFloat(row));
+      case DOUBLE -> Double.doubleToRawLongBits(source.getDouble(row));
+      case DECIMAL ->
+          ((DecimalType) type).precision() <= Decimal.MAX_INT_DIGITS()
+              ? source.getInt(row)
+              : source.getLong(row);
+    };
+  }
+
+  private void put(int row, long bits) {
+    switch (width) {
+      case 1 -> values.bytes()[row] = (byte) bits;
+      case 2 -> values.putShort(row, (short) bits);
+      case 4 -> values.putInt(row, (int) bits);
+      default -> values.putLong(row, bits);
+    }
+  }
+
+  @Override
+  public boolean getBoolean(int row) {
+    return values.bytes()[row] != 0;
+  }
+
+  @Override
+  public byte getByte(int row) {
+    return values.bytes()[row];
+  }
+
+  @Override
+  public short getShort(int row) {
+    return values.getShort(row);
+  }
+
+  @Override
+  public int getInt(int row) {
+    return values.getInt(row);
+  }
+
+  @Override
+  public long getLong(int row) {
+    return values.getLong(row);
+  }
+
+  @Override
+  public float getFloat(int row) {
+    return Float.intBitsToFloat(values.getInt(row));
+  }
+
+  @Override
+  public double getDouble(int row) {
+    return Double.longBitsToDouble(values.getLong(row));
+  }
+
+  @Override
+  public Decimal getDecimal(int row, int precision, int scale) {
+    return isNullAt(row) ? null : Decimal.createUnsafe(values.getLong(row), precision, scale);
+  }
+}

@@ -1,0 +1,47 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import java.util.Arrays;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Some rows of borrowed vectors, each vector with its own numbering of those rows. */
+final class Window {
+  private final ColumnVector[] vectors;
+  private final Selection[] selections;
+  private final int rowCount;
+
+  Window(ColumnVector[] vectors, Selection[] selections, int rowCount) {
+    this.vectors = vectors;
+    this.selections = selections;
+    this.rowCount = rowCount;
+  }
+
+  static Window of(ColumnVector[] vectors, int rowCount) {
+    Selection[] selections = new Selection[vectors.length];
+    Arrays.fill(selections, Selection.range(0, rowCount));
+    return new Window(vectors, selections, rowCount);
+  }
+
+  static Window of(ColumnarBatch batch) {
+    ColumnVector[] vectors = new ColumnVector[batch.numCols()];
+    Arrays.setAll(vectors, batch::column);
+    return of(vectors, batch.numRows());
+  }
+
+  int rowCount() {
+    return rowCount;
+  }
+
+  /** The same rows of the columns with these ordinals. */
+  Window select(int[] ordinals) {
+    ColumnVector[] chosen = new ColumnVector[ordinals.length];
+    Selection[] rows = new Selection[ordinals.length];
+    Arrays.setAll(chosen, i -> vectors[ordinals[i]]);
+    Arrays.setAll(rows, i -> selections[ordinals[i]]);
+    return new Window(chosen, rows, rowCount);
+  }
+
+  void copyTo(BufferedColumn target, int ordinal, int from, int count) {
+    target.append(vectors[ordinal], selections[ordinal].slice(from, count));
+  }
+}

@@ -1,0 +1,103 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  AttributeSet,
+  PythonUDF,
+  UnsafeProjection
+}
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode, WholeStageCodegenExec}
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.execution.python.PythonSQLMetrics
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/**
+ * Evaluates Arrow-based scalar Python UDFs as `ArrowEvalPythonExec` does, but by columns.
+ *
+ * {{{
+ *   child -> InputSplitter -> ArgumentBatcher -> Python worker -> ResultJoiner -> parent
+ *                  |                                                   ^
+ *                  +------------------- ChunkQueue --------------------+
+ * }}}
+ *
+ * The child may produce batches or rows, or be a [[SelectionStage]] over batches.
+ *
+ * @param passThrough
+ *   the child's columns that the parent reads, in the child's order
+ * @param supportsColumnar
+ *   whether the parent is given batches or rows
+ */
+case class ColumnarArrowEvalPythonExec(
+    udfs: Seq[PythonUDF],
+    resultAttrs: Seq[Attribute],
+    child: SparkPlan,
+    evalType: Int,
+    passThrough: Seq[Attribute],
+    override val supportsColumnar: Boolean)
+    extends UnaryExecNode
+    with PythonSQLMetrics {
+
+  private val workerSession = WorkerSession.of(this)
+
+  override def output: Seq[Attribute] = passThrough ++ resultAttrs
+
+  override def producedAttributes: AttributeSet = AttributeSet(resultAttrs)
+
+  override lazy val metrics: Map[String, SQLMetric] = pythonMetrics ++ Map(
+    "pythonNumBatchesSent" ->
+      SQLMetrics.createMetric(sparkContext, "number of batches sent to Python workers"),
+    "numOutputBatches" -> SQLMetrics.createMetric(sparkContext, "number of output batches"),
+    "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size"))
+
+  override protected def stringArgs: Iterator[Any] = Iterator(udfs, resultAttrs, evalType)
+
+  private def newEvaluator = new ColumnarUdfEvaluator(
+    udfs,
+    evalType,
+    child.output,
+    passThrough,
+    resultAttrs,
+    new RunnerSettings(conf, workerSession),
+    metrics)
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
+    val evaluator = newEvaluator
+    executeOnBatches(evaluator).getOrElse {
+      child.execute().mapPartitionsInternal(evaluator.fromRows)
+    }
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = {
+    val evaluator = newEvaluator
+    val attributes = output
+    executeOnBatches(evaluator) match {
+      case Some(batches) =>
+        batches.mapPartitionsInternal { in =>
+          Batches.rowsOf(in).map(UnsafeProjection.create(attributes, attributes))
+        }
+      case None => child.execute().mapPartitionsInternal(evaluator.rowsToRows)
+    }
+  }
+
+  /** None if the child can give only rows. */
+  private def executeOnBatches(evaluator: ColumnarUdfEvaluator): Option[RDD[ColumnarBatch]] =
+    child match {
+      case _ if child.supportsColumnar =>
+        Some(child.executeColumnar().mapPartitionsInternal { in =>
+          evaluator.fromBatches(WindowReader.of(Batches.asJava(Batches.releasing(in))))
+        })
+      case stage: WholeStageCodegenExec =>
+        for {
+          cursor <- SelectionStage.cursorOf(stage)
+          selection <- SelectionStage.compile(stage, cursor)
+        } yield cursor.child.executeColumnar().mapPartitionsWithIndexInternal { (index, in) =>
+          evaluator.fromBatches(selection.read(index, Batches.releasing(in)))
+        }
+      case _ => None
+    }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}

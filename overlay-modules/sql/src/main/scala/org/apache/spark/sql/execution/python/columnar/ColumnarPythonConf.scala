@@ -1,0 +1,17 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.internal.config.ConfigEntry
+import org.apache.spark.sql.internal.SQLConf
+
+private[columnar] object ColumnarPythonConf {
+  val Enabled: ConfigEntry[Boolean] =
+    SQLConf
+      .buildConf("spark.sql.execution.pythonUDF.columnar.enabled")
+      .doc(
+        "When true, Arrow-based scalar Python UDFs run in an operator that moves their " +
+          "arguments and the other columns in bulk, without converting them to rows. The results " +
+          "are the same either way.")
+      .version("4.1.2")
+      .booleanConf
+      .createWithDefault(true)
+}

@@ -1,0 +1,153 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet}
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.{
+  CollapseCodegenStages,
+  ColumnarRule,
+  ColumnarToRowExec,
+  ProjectExec,
+  SparkPlan
+}
+import org.apache.spark.sql.execution.python.ArrowEvalPythonExec
+import org.apache.spark.sql.execution.python.columnar.SelectionStage.Step
+
+/**
+ * Plans [[ColumnarArrowEvalPythonExec]].
+ *
+ * It is planned last, after Spark's physical rules, the session's columnar rules and the
+ * transitions: all of them see the `ArrowEvalPythonExec` that they know, and an extension may claim
+ * it. What takes its place still gives rows to its parent.
+ */
+private[sql] object ColumnarPythonRules extends ColumnarRule {
+
+  // Reading the entry registers it, before the first session can be asked for its value.
+  private val enabled = ColumnarPythonConf.Enabled
+
+  /** Why an `ArrowEvalPythonExec` was left in the plan. */
+  private[columnar] val Reason = TreeNodeTag[String]("columnarPythonReason")
+
+  override def postColumnarTransitions: Rule[SparkPlan] = PlanColumnarPython
+
+  /**
+   * For the end of adaptive execution's preparations. That plans each stage's transitions only as
+   * the stage starts, which is too late for `EXPLAIN`.
+   */
+  def queryStagePreparation: Rule[SparkPlan] = AnnounceColumnarPython
+
+  private object PlanColumnarPython extends Rule[SparkPlan] {
+    override def apply(plan: SparkPlan): SparkPlan = {
+      val replaced = plan.transformUp { case stock: ArrowEvalPythonExec => replace(stock) }
+      if (replaced.exists(_.isInstanceOf[ColumnarArrowEvalPythonExec])) {
+        narrow(replaced, None).transformUp {
+          case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
+        }
+      } else {
+        replaced
+      }
+    }
+  }
+
+  private object AnnounceColumnarPython extends Rule[SparkPlan] {
+    override def apply(plan: SparkPlan): SparkPlan = plan.transformUp {
+      case stock: ArrowEvalPythonExec if hasExtensionRules(stock) =>
+        leave(
+          stock,
+          reasonToDecline(stock).getOrElse(
+            "the session's extensions are offered it first; if none takes it, " +
+              "it becomes columnar when its stage starts"))
+      case stock: ArrowEvalPythonExec => replace(stock)
+    }
+
+    private def hasExtensionRules(plan: SparkPlan): Boolean =
+      plan.session.sessionState.columnarRules.exists(_ ne ColumnarPythonRules)
+  }
+
+  private def replace(stock: ArrowEvalPythonExec): SparkPlan = reasonToDecline(stock) match {
+    case Some(reason) => leave(stock, reason)
+    case None =>
+      ColumnarArrowEvalPythonExec(
+        stock.udfs,
+        stock.resultAttrs,
+        stock.child,
+        stock.evalType,
+        stock.child.output,
+        supportsColumnar = false)
+  }
+
+  private def leave(stock: ArrowEvalPythonExec, reason: String): SparkPlan = {
+    stock.setTagValue(Reason, reason)
+    stock
+  }
+
+  private def reasonToDecline(stock: ArrowEvalPythonExec): Option[String] =
+    if (stock.conf.getConf(enabled)) {
+      val columns = stock.output ++ new UdfCalls(stock.udfs).arguments
+      columns.map(_.dataType).find(!BufferedColumns.canHold(_)).map { dataType =>
+        s"values of type ${dataType.catalogString} have no columnar form"
+      }
+    } else {
+      Some(s"set ${enabled.key}=true to run it by columns, which is faster")
+    }
+
+  /** Drops the pass-through columns that nothing above reads. None stands for all columns. */
+  private def narrow(plan: SparkPlan, read: Option[AttributeSet]): SparkPlan = plan match {
+    case udf: ColumnarArrowEvalPythonExec =>
+      val kept = udf.passThrough.filter(column => read.forall(_.contains(column)))
+      val child = narrow(udf.child, Some(AttributeSet(kept ++ udf.udfs)))
+      withTagsOf(udf, udf.copy(child = child, passThrough = kept))
+    case project: ProjectExec => project.mapChildren(narrow(_, Some(project.references)))
+    case Step(_) => plan.mapChildren(narrow(_, read.map(_ ++ plan.references)))
+    case _ => plan.mapChildren(narrow(_, None))
+  }
+
+  /** Reads batches if the child has them, and gives batches if no column is nested. */
+  private def connect(udf: ColumnarArrowEvalPythonExec): SparkPlan = {
+    val child = batchesOf(udf.child).orElse(selectionOf(udf.child)).getOrElse(udf.child)
+    val columnar = !Schemas.anyNested(udf.output)
+    val connected = withTagsOf(udf, udf.copy(child = child, supportsColumnar = columnar))
+    if (columnar) ColumnarToRowExec(connected) else connected
+  }
+
+  /** The plan that gives as batches what this one gives as rows. */
+  private def batchesOf(plan: SparkPlan): Option[SparkPlan] = plan match {
+    // Not any transition: an extension's own may be the only way to read its batches.
+    case ColumnarToRowExec(child) => Some(child)
+    case udf: ColumnarArrowEvalPythonExec =>
+      Some(withTagsOf(udf, udf.copy(supportsColumnar = true)))
+    case _ => Some(plan).filter(_.supportsColumnar)
+  }
+
+  /** The same steps over a cursor, if they will then make up one generated stage. */
+  private def selectionOf(top: SparkPlan): Option[SparkPlan] = {
+    def overCursor(plan: SparkPlan, evaluated: AttributeSet): Option[SparkPlan] = plan match {
+      case Step(child) =>
+        overCursor(child, evaluated ++ evaluatedBy(plan, evaluated)).map { below =>
+          plan.withNewChildren(Seq(below))
+        }
+      // Only a scan's nested values are views in Spark's own plan too: see Schemas.isNested.
+      case _: ColumnarArrowEvalPythonExec if Schemas.anyNested(evaluated) => None
+      case _ => batchesOf(plan).map(ColumnarCursorExec(_))
+    }
+    overCursor(top, AttributeSet.empty).filter { steps =>
+      SelectionStage.cursorOf(CollapseCodegenStages()(steps)).isDefined
+    }
+  }
+
+  /** The columns that a step computes with, or renames for a step above to compute with. */
+  private def evaluatedBy(step: SparkPlan, above: AttributeSet): AttributeSet = step match {
+    case ProjectExec(columns, _) =>
+      AttributeSet(columns.filter {
+        case _: Attribute => false
+        case alias @ Alias(_: Attribute, _) => above.contains(alias)
+        case _ => true
+      })
+    case _ => step.references
+  }
+
+  private def withTagsOf(original: SparkPlan, copy: SparkPlan): SparkPlan = {
+    copy.copyTagsFrom(original)
+    copy
+  }
+}

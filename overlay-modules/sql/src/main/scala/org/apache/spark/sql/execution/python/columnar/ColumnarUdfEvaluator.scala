@@ -1,0 +1,153 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import java.util.function.UnaryOperator
+
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  AttributeReference,
+  AttributeSet,
+  Expression,
+  GenericInternalRow,
+  JoinedRow,
+  MutableProjection,
+  PythonUDF,
+  SpecificInternalRow,
+  UnsafeProjection,
+  UnsafeRow
+}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.types.{StringType, StructType}
+import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.unsafe.types.UTF8String
+
+/** What a task of a [[ColumnarArrowEvalPythonExec]] does, for each kind of input. */
+private[columnar] class ColumnarUdfEvaluator(
+    udfs: Seq[PythonUDF],
+    evalType: Int,
+    input: Seq[Attribute],
+    passThrough: Seq[Attribute],
+    results: Seq[Attribute],
+    settings: RunnerSettings,
+    metrics: Map[String, SQLMetric])
+    extends Serializable {
+
+  @transient private lazy val calls = new UdfCalls(udfs)
+
+  private def computed: Seq[Expression] = calls.arguments.filterNot(_.isInstanceOf[Attribute])
+
+  private def bare: Seq[Attribute] = calls.arguments.collect { case column: Attribute => column }
+
+  def fromBatches(windows: WindowReader): Iterator[ColumnarBatch] = {
+    val needed = AttributeSet(calls.arguments) -- passThrough
+    val borrowed = input.filter(needed.contains)
+    val compute = computeFromVectors(passThrough ++ borrowed)
+    run(Schemas.ofAttributes(passThrough)) {
+      new BatchSplitter(windows, routes(ordinalsOf(passThrough), passThrough, borrowed), compute, _)
+    }
+  }
+
+  def fromRows(rows: Iterator[InternalRow]): Iterator[ColumnarBatch] = {
+    val borrowed = bare.filterNot(AttributeSet(passThrough).contains)
+    val ways = routes(ordinalsOf(passThrough), passThrough, borrowed)
+    run(Schemas.ofAttributes(passThrough)) {
+      new RowSplitter(Batches.asJava(rows), ways, computeFrom(input), row => row, _)
+    }
+  }
+
+  /**
+   * Rows in and rows out. Taking nested values apart and putting them together again costs more
+   * than copying their bytes, so each pass-through row waits whole, in a column of byte strings.
+   */
+  def rowsToRows(rows: Iterator[InternalRow]): Iterator[InternalRow] = {
+    val narrow = UnsafeProjection.create(passThrough, input)
+    val packed = new GenericInternalRow(1)
+    val pack: UnaryOperator[InternalRow] = { row =>
+      val unsafe = row match {
+        case whole: UnsafeRow if passThrough.length == input.length => whole
+        case _ => narrow(row)
+      }
+      packed(0) =
+        UTF8String.fromAddress(unsafe.getBaseObject, unsafe.getBaseOffset, unsafe.getSizeInBytes)
+      packed
+    }
+    val packedSchema = Schemas.of(Seq(StringType))
+    val ways = routes(Array(0), Nil, bare)
+    val batches = run(packedSchema) {
+      new RowSplitter(Batches.asJava(rows), ways, computeFrom(input), pack, _)
+    }
+
+    val unpacked = new UnsafeRow(passThrough.length)
+    val joined = new JoinedRow
+    val placeholder = AttributeReference("packed", StringType)()
+    val toOutput =
+      UnsafeProjection.create(passThrough ++ results, (passThrough :+ placeholder) ++ results)
+    Batches.rowsOf(batches).map { row =>
+      val bytes = row.getUTF8String(0)
+      unpacked.pointTo(bytes.getBaseObject, bytes.getBaseOffset, bytes.numBytes)
+      toOutput(joined(unpacked, row))
+    }
+  }
+
+  private def run(keptSchema: StructType)(
+      split: ChunkQueue => InputSplitter): Iterator[ColumnarBatch] = {
+    val context = TaskContext.get()
+    val queue = new ChunkQueue(keptSchema, context, metrics("spillSize"))
+    context.addTaskCompletionListener[Unit](_ => queue.close())
+    val runner = new ColumnarPythonRunner(calls, evalType, split(queue), settings, metrics)
+    val received = Batches.asJava(runner.run(results.map(_.dataType), context))
+    val joiner = new ResultJoiner(received, Schemas.ofAttributes(results), queue, keptSchema)
+    Batches.asScala(joiner).map { batch =>
+      metrics("numOutputBatches") += 1
+      batch
+    }
+  }
+
+  private def ordinalsOf(columns: Seq[Attribute]): Array[Int] = {
+    val ids = input.map(_.exprId)
+    columns.map(column => ids.indexOf(column.exprId)).toArray
+  }
+
+  /** `shared` are the kept columns, if an argument can be read from them. */
+  private def routes(
+      kept: Array[Int],
+      shared: Seq[Attribute],
+      borrowed: Seq[Attribute]): InputSplitter.Routes = {
+    val nextComputed = Iterator.from(kept.length + borrowed.length)
+    val places = calls.arguments.map {
+      case column: Attribute =>
+        shared.indexWhere(_.exprId == column.exprId) match {
+          case -1 => kept.length + borrowed.indexWhere(_.exprId == column.exprId)
+          case place => place
+        }
+      case _ => nextComputed.next()
+    }
+    val ordinals = ordinalsOf(borrowed)
+    new InputSplitter.Routes(
+      kept,
+      ordinals,
+      Schemas.ofAttributes(ordinals.map(input).toList),
+      Schemas.of(computed.map(_.dataType)),
+      places.toArray)
+  }
+
+  private def computeFrom(columns: Seq[Attribute]): UnaryOperator[InternalRow] = {
+    val projection = MutableProjection
+      .create(computed, columns)
+      .target(new SpecificInternalRow(computed.map(_.dataType)))
+    projection.initialize(TaskContext.getPartitionId())
+    projection(_)
+  }
+
+  private def computeFromVectors(columns: Seq[Attribute]): UnaryOperator[InternalRow] = {
+    val read = columns.filter(AttributeSet(computed).contains)
+    if (Schemas.anyNested(read)) {
+      val toUnsafe = UnsafeProjection.create(read, columns)
+      val compute = computeFrom(read)
+      row => compute(toUnsafe(row))
+    } else {
+      computeFrom(columns)
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import scala.util.control.NonFatal
+
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExprId}
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
+import org.apache.spark.sql.execution.{
+  BaseLimitExec,
+  BufferedRowIterator,
+  FilterExec,
+  ProjectExec,
+  SparkPlan,
+  WholeStageCodegenExec
+}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/**
+ * The generated code of the filters, projections and limits over a [[ColumnarCursorExec]], cut down
+ * to emit only the columns that they compute. Since it is Spark's code for those very nodes, it
+ * evaluates the same expressions for the same rows in the same order, and updates their metrics.
+ */
+private[columnar] class SelectionStage private (
+    code: CodeAndComment,
+    references: Array[Any],
+    computedSchema: StructType,
+    outputOrdinals: Array[Int],
+    duration: SQLMetric)
+    extends Serializable {
+
+  def read(partitionIndex: Int, batches: Iterator[ColumnarBatch]): WindowReader = {
+    def start(rows: java.util.Iterator[InternalRow]): BufferedRowIterator = {
+      val generated = CodeGenerator.compile(code)._1.generate(references)
+      val stage = generated.asInstanceOf[BufferedRowIterator]
+      stage.init(partitionIndex, Array(Batches.asScala(rows)))
+      TaskContext.get().addTaskCompletionListener[Unit](_ => duration += stage.durationMs())
+      stage
+    }
+    new SelectingWindowReader(Batches.asJava(batches), start(_), computedSchema, outputOrdinals)
+  }
+}
+
+private[columnar] object SelectionStage {
+
+  /** Matches a node that emits at most one row for each that it reads, and gives its child. */
+  object Step {
+    def unapply(plan: SparkPlan): Option[SparkPlan] = plan match {
+      case _: FilterExec | _: ProjectExec | _: BaseLimitExec => plan.children.headOption
+      case _ => None
+    }
+  }
+
+  /** The cursor, if the plan is one generated stage with nothing but steps above it. */
+  def cursorOf(plan: SparkPlan): Option[ColumnarCursorExec] = {
+    def below(node: SparkPlan): Option[ColumnarCursorExec] = node match {
+      case cursor: ColumnarCursorExec => Some(cursor)
+      case Step(child) => below(child)
+      case _ => None
+    }
+    plan match {
+      case WholeStageCodegenExec(top) => below(top)
+      case _ => None
+    }
+  }
+
+  /** None if Spark would not run this stage's generated code either. */
+  def compile(stage: WholeStageCodegenExec, cursor: ColumnarCursorExec): Option[SelectionStage] = {
+    val carried = origins(stage.child)
+    val computed = stage.output.filterNot(attribute => carried.contains(attribute.exprId))
+    val ordinals = stage.output.map { attribute =>
+      carried.getOrElse(attribute.exprId, cursor.output.length + computed.indexOf(attribute))
+    }
+    val (context, code) =
+      WholeStageCodegenExec(ProjectExec(computed, stage.child))(stage.codegenStageId).doCodeGen()
+    val usable =
+      try CodeGenerator.compile(code)._2.maxMethodCodeSize <= stage.conf.hugeMethodLimit
+      catch {
+        // The stage then runs on rows, and itself reports the failure or falls back.
+        case NonFatal(_) => false
+      }
+    if (usable) {
+      Some(
+        new SelectionStage(
+          code,
+          context.references.toArray,
+          Schemas.ofAttributes(computed),
+          ordinals.toArray,
+          stage.longMetric("pipelineTime")))
+    } else {
+      None
+    }
+  }
+
+  /** The cursor's ordinal for each output column that is one of its columns, by any name. */
+  private def origins(plan: SparkPlan): Map[ExprId, Int] = plan match {
+    case ProjectExec(columns, child) =>
+      val below = origins(child)
+      columns.flatMap {
+        case attribute: Attribute => below.get(attribute.exprId).map(attribute.exprId -> _)
+        case alias @ Alias(source: Attribute, _) => below.get(source.exprId).map(alias.exprId -> _)
+        case _ => None
+      }.toMap
+    case Step(child) => origins(child)
+    case cursor => cursor.output.map(_.exprId).zipWithIndex.toMap
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import scala.collection.mutable.ArrayBuffer
+
+import org.apache.spark.api.python.ChainedPythonFunctions
+import org.apache.spark.sql.catalyst.expressions.{Expression, NamedArgumentExpression, PythonUDF}
+import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
+import org.apache.spark.sql.types.StructType
+
+/** What one operator asks of a worker: the functions, and their arguments, each sent once. */
+private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
+  private val distinct = ArrayBuffer.empty[Expression]
+
+  /** For `f(g(x))`, which the worker runs as one function, `g` and then `f`. */
+  private def chain(udf: PythonUDF): Seq[PythonUDF] = udf.children match {
+    case Seq(inner: PythonUDF) => chain(inner) :+ udf
+    case _ => Seq(udf)
+  }
+
+  private def offsetOf(argument: Expression): Int =
+    distinct.indexWhere(_.semanticEquals(argument)) match {
+      case -1 =>
+        distinct += argument
+        distinct.length - 1
+      case offset => offset
+    }
+
+  val functions: Seq[(ChainedPythonFunctions, Long)] =
+    udfs.map(udf => (ChainedPythonFunctions(chain(udf).map(_.func)), udf.resultId.id))
+
+  val parameters: Array[Array[ArgumentMetadata]] = udfs.toArray.map { udf =>
+    chain(udf).head.children.toArray.map {
+      case NamedArgumentExpression(name, value) => ArgumentMetadata(offsetOf(value), Some(name))
+      case value => ArgumentMetadata(offsetOf(value), None)
+    }
+  }
+
+  val arguments: Seq[Expression] = distinct.toList
+
+  val schema: StructType = Schemas.of(arguments.map(_.dataType))
+}
