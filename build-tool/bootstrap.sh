@@ -59,7 +59,7 @@ build_tool_if_stale() {
   # Each attempt has a folder of its own, so a killed or concurrent one leaves nothing to trust.
   output=$(mktemp -d "$root/work/build-tool.XXXXXX")
   if (cd "$root" && mvn --batch-mode --quiet --strict-checksums --projects build-tool \
-    -Dmaven.test.skip=true -Dbuild-tool.output="$output" package >&2); then
+    -P-error-prone -Dmaven.test.skip=true -Dbuild-tool.output="$output" package >&2); then
     mv "$output/build-tool.jar" "$jar"
     rm -rf "$output"
   else

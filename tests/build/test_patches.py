@@ -1,0 +1,55 @@
+"""The real patch series, on the real sources."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def tree(copy):
+    return Path(copy.output_of("checkout").rstrip("\n"))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+def features_of(folder):
+    features = {}
+    for patch in sorted(folder.glob("*.patch")):
+        text = patch.read_text()
+        assert re.search(r"^Upstream-Status: \S", text, re.MULTILINE), patch.name
+        assert "\nnew file mode" not in text, patch.name
+        (feature,) = re.findall(r"^Feature: (.+)$", text, re.MULTILINE)
+        features.setdefault(feature, []).append(patch)
+    return features
+
+
+def test_checkout_then_save_changes_no_byte(checkout, copy, tree):
+    assert tree == copy.root / "work" / copy.line / "spark"
+    copy.output_of("save")
+    assert contents(copy.patches) == contents(checkout.patches)
+
+
+def test_each_feature_applies_without_the_others(copy, tree, tmp_path):
+    features = features_of(copy.patches)
+    assert features
+    for patches in features.values():
+        for command in [["read-tree", "upstream"], *(["apply", "--cached", p] for p in patches)]:
+            index = f"GIT_INDEX_FILE={tmp_path / 'index'}"
+            subprocess.run(["env", index, "git", *command], cwd=tree, check=True)
+
+
+def test_the_tree_has_no_generated_java(tree):
+    assert list(tree.glob("sql/connect/common/src/main/protobuf/spark/connect/base.proto"))
+    assert not list(tree.glob("sql/connect/common/src/main/java/org/apache/spark/connect/proto"))
+    assert not list(tree.glob("sql/api/**/SqlBaseParser.*"))
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
+def test_a_build_in_another_folder_gives_the_same_tarball(checkout, copy):
+    ours, theirs = (Path(c.output_of("dist").rstrip("\n") + ".sha512") for c in (checkout, copy))
+    assert theirs.read_text() == ours.read_text()
