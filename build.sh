@@ -6,6 +6,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd -P)
 # shellcheck source=build-tool/bootstrap.sh
 source "$root/build-tool/bootstrap.sh"
 check_prerequisites
+use_utf8_file_names
 build_tool_if_stale "$root" "$root/work/build-tool.jar"
 exec "$java" -XX:+UseSerialGC -Dfiresteel.root="$root" -Dfiresteel.python="$python" \
   -jar "$root/work/build-tool.jar" "$@"

@@ -98,12 +98,9 @@
       </modules>
     </profile>
 
-    <!-- Error Prone hooks into javac's internals, so it runs only on the JDK that it is pinned for. -->
+    <!-- For ci/lint. .mvn/jvm.config opens the parts of javac that Error Prone needs. -->
     <profile>
       <id>error-prone</id>
-      <activation>
-        <jdk>17</jdk>
-      </activation>
       <build>
         <plugins>
           <plugin>

@@ -47,7 +47,17 @@ check_prerequisites() {
       "install it; Debian and Ubuntu call the package python3-venv."
     status=1
   fi
+  if ((status == 0)) && "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))'; then
+    report "Firesteel needs Python 3.14 or earlier." "its libraries have no wheels for $python." \
+      "point FIRESTEEL_PYTHON at a Python from 3.10 to 3.14."
+    status=1
+  fi
   return "$status"
+}
+
+# Java takes the encoding of file names from the locale, which cron and containers leave at ASCII.
+use_utf8_file_names() {
+  [[ $(locale charmap 2>/dev/null) == UTF-8 ]] || export LC_ALL=C.UTF-8
 }
 
 build_tool_if_stale() {
@@ -58,8 +68,10 @@ build_tool_if_stale() {
   mkdir -p "$root/work"
   # Each attempt has a folder of its own, so a killed or concurrent one leaves nothing to trust.
   output=$(mktemp -d "$root/work/build-tool.XXXXXX")
+  touch "$output/started"
   if (cd "$root" && mvn --batch-mode --quiet --strict-checksums --projects build-tool \
-    -P-error-prone -Dmaven.test.skip=true -Dbuild-tool.output="$output" package >&2); then
+    -Dmaven.test.skip=true -Dbuild-tool.output="$output" package >&2); then
+    touch -r "$output/started" "$output/build-tool.jar" # An edit made meanwhile still counts.
     mv "$output/build-tool.jar" "$jar"
     rm -rf "$output"
   else

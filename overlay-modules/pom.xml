@@ -32,6 +32,7 @@
     <!-- And the file that its classes go to. Under image/, that is its place in the tarball. -->
     <shaded.jar>${project.build.directory}/unused.jar</shaded.jar>
 
+    <build.folder>${line}</build.folder>
     <image>${project.build.directory}/image</image>
     <jar.suffix>_${scala.binary.version}-${spark.version}.jar</jar.suffix>
     <work>${maven.multiModuleProjectDirectory}/work/${line}</work>
@@ -99,7 +100,7 @@
   </dependencies>
 
   <build>
-    <directory>${project.basedir}/target/${line}</directory>
+    <directory>${project.basedir}/target/${build.folder}</directory>
     <resources>
       <resource>
         <directory>src/main/resources</directory>

@@ -43,8 +43,8 @@ def checkout(spark_home):
 
 @pytest.fixture(scope="module")
 def copy(checkout, tmp_path_factory):
-    """A copy of the checkout's own files, in a path with a space. Only its build tool is built."""
-    root = tmp_path_factory.mktemp("copies") / "my firesteel"
+    """A copy of the checkout's own files, in an awkward path. Only its build tool is built."""
+    root = tmp_path_factory.mktemp("copies") / "zoë's firesteel"
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     names = subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")
     for name in [*filter(None, names), "work/build-tool.jar"]:

@@ -45,7 +45,8 @@ def test_every_old_prerequisite_is_named(copy, tmp_path):
 
 def test_a_malformed_lock_is_named(copy, edit_lock):
     edit_lock("commit = ", "commit ")
-    assert re.search(r"upstream\.lock\.\ncause: line \d+", copy.error_of())
+    error = copy.error_of(env={**os.environ, "LC_ALL": "C"})
+    assert f"{copy.root}/upstream.lock.\ncause: line " in error
 
 
 def test_a_wrong_commit_stops_every_run(copy, edit_lock):

@@ -70,7 +70,9 @@ public final class Main implements Callable<Integer> {
 
   @Command(description = "Turn the commits in work/<line>/spark back into patches.")
   void save(
-      @Option(names = "--force", description = "Even if that drops or overwrites a patch.")
+      @Option(
+              names = "--force",
+              description = "Even if HEAD is below the tip, or the files changed.")
           boolean force)
       throws IOException {
     if (force) {

@@ -100,7 +100,7 @@ public final class Distribution {
   private SortedMap<String, Path> ownFiles(Path staging) throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();
     for (String shipped : SHIPPED) {
-      for (Path file : Folders.files(root.resolve(shipped)).values()) {
+      for (Path file : Folders.sourceFiles(root.resolve(shipped)).values()) {
         files.put(root.relativize(file).toString(), file);
       }
     }

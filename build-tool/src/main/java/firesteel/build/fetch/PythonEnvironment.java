@@ -44,7 +44,11 @@ public final class PythonEnvironment {
   private void create(Path folder) throws IOException {
     Progress.step("Installing the Python libraries of " + requirements);
     run(new Program(usersPython, "-I", "-m", "venv", folder));
-    run(pip(interpreterIn(folder), "install", requirements).with("--only-binary=:all:"));
+    run(
+        pip(interpreterIn(folder), "install", requirements)
+            .with("--only-binary=:all:", "--no-user"));
+    // pip also succeeds when a `target` or `prefix` in its settings sends the libraries elsewhere.
+    run(new Program(interpreterIn(folder), "-I", "-c", "import pyarrow"));
   }
 
   private static Path interpreterIn(Path folder) {

@@ -70,7 +70,7 @@ public final class Overlay {
     Folders.files(patched).entrySet().stream()
         .filter(file -> isUncompiled(file.getKey()))
         .forEach(changes::add);
-    Folders.files(pythonOverlay)
+    Folders.sourceFiles(pythonOverlay)
         .forEach((name, file) -> changes.add(Map.entry("python/" + name, file)));
     return changes;
   }

@@ -19,6 +19,7 @@ record Git(Path folder, Map<String, String> variables) {
         Map.of(
             "GIT_CONFIG_GLOBAL", "/dev/null",
             "GIT_CONFIG_NOSYSTEM", "1",
+            "GIT_ATTR_NOSYSTEM", "1",
             // A damaged tree must not make git fall back to the checkout around it.
             "GIT_CEILING_DIRECTORIES", folder.getParent().toString(),
             "GIT_AUTHOR_NAME", "Firesteel",
@@ -26,8 +27,7 @@ record Git(Path folder, Map<String, String> variables) {
             "GIT_AUTHOR_DATE", EPOCH,
             "GIT_COMMITTER_NAME", "Firesteel",
             "GIT_COMMITTER_EMAIL", "",
-            "GIT_COMMITTER_DATE", EPOCH,
-            "LC_ALL", "C"));
+            "GIT_COMMITTER_DATE", EPOCH));
   }
 
   Git with(String variable, Path value) {
@@ -37,7 +37,7 @@ record Git(Path folder, Map<String, String> variables) {
   }
 
   Program.Result attempt(Object... arguments) throws IOException {
-    return new Program("git", "-c", "gc.auto=0")
+    return new Program("git", "-c", "gc.auto=0", "-c", "core.attributesFile=/dev/null")
         .with(arguments)
         .in(folder)
         .withoutVariables("GIT_")

@@ -21,7 +21,7 @@ import org.apache.commons.io.input.BOMInputStream;
  * @param content one character for each byte, since upstream's files may be in any encoding
  */
 record Patch(Path file, String content) {
-  private static final Pattern NAME = Pattern.compile("(\\d{4})-(.+)\\.patch");
+  private static final Pattern NAME = Pattern.compile("(\\d{4})-(.*)\\.patch");
   private static final Pattern SUBJECT = Pattern.compile("(?m)^Subject: (.*(\n .*)*)");
 
   /** The patches in a folder, in order. */
@@ -62,8 +62,10 @@ record Patch(Path file, String content) {
     return Integer.parseInt(NAME.matcher(file.getFileName().toString()).replaceFirst("$1"));
   }
 
+  /** git leaves it empty for a subject with no ASCII letter or digit. */
   String slug() {
-    return NAME.matcher(file.getFileName().toString()).replaceFirst("$2");
+    String slug = NAME.matcher(file.getFileName().toString()).replaceFirst("$2");
+    return slug.isEmpty() ? "change" : slug;
   }
 
   String subject() {

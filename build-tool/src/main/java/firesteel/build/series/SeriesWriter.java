@@ -47,8 +47,7 @@ final class SeriesWriter {
     if (!edited.isEmpty()) {
       throw refusal("these edits are not committed:\n" + edited, "commit or stash them.");
     }
-    if (!git.isAncestor(UPSTREAM_TAG, "HEAD")
-        || !git.run("rev-list", "--merges", UPSTREAM_TAG + "..HEAD").isEmpty()) {
+    if (!git.run("rev-list", "--merges", "HEAD").isEmpty() || !repository.isSaved(base())) {
       throw refusal(
           "its commits are not a straight line on top of the tag " + UPSTREAM_TAG + ".",
           "run `git rebase " + UPSTREAM_TAG + "` in the tree.");
@@ -76,6 +75,8 @@ final class SeriesWriter {
     List<Patch> before = Patch.readAll(patchFolder);
     List<Patch> after = keepNames(formatCommits(), before);
     checkRoundTrip(after);
+    git.lines("ls-files", "--others", "--directory")
+        .forEach(name -> Progress.warn(name + " is not tracked by git, so it is in no patch."));
     for (Patch patch : after) {
       Folders.replace(patch.file(), patch::writeTo);
       TRAILERS.stream()
@@ -94,8 +95,9 @@ final class SeriesWriter {
     Progress.step("Saved %d patch file(s) in %s".formatted(after.size(), patchFolder));
   }
 
+  /** Not the tag, which is still on the former release while a series is moved by hand. */
   private String base() throws IOException {
-    return git.run("rev-parse", UPSTREAM_TAG);
+    return git.run("rev-list", "--max-parents=0", "HEAD");
   }
 
   private List<Patch> formatCommits() throws IOException {
@@ -111,7 +113,7 @@ final class SeriesWriter {
           "--no-renames",
           "--always",
           "--output-directory=" + drafts,
-          UPSTREAM_TAG + "..HEAD");
+          base() + "..HEAD");
       return Patch.readAll(drafts);
     } finally {
       Folders.delete(drafts);

@@ -60,7 +60,8 @@ public final class SourceTree {
     }
     if (git.commit(series).isEmpty()) {
       Progress.step("Applying " + patchFolder);
-      git.run("update-ref", series, repository.replay(base, patches, this::doesNotApply));
+      String tip = repository.replay(base, patches, (patch, why) -> doesNotApply(patch, why, base));
+      git.run("update-ref", series, tip);
     }
     moveTo(git.run("rev-parse", series), git.run("rev-parse", current.orElse(base)));
     repository.markCurrent(base, series);
@@ -88,6 +89,13 @@ public final class SourceTree {
 
   /** The tracked files that differ from upstream's, committed or not, by their upstream paths. */
   public SortedMap<String, Path> changedFiles() throws IOException {
+    String conflicts = git.run("diff", "--name-only", "--diff-filter=U");
+    if (!conflicts.isEmpty()) {
+      throw new BuildException(
+          "cannot build from " + tree + ".",
+          "these files have unresolved conflicts:\n" + conflicts,
+          "resolve them and `git add` them, or abort what `" + gitCommand("status") + "` shows.");
+    }
     SortedMap<String, Path> files = new TreeMap<>();
     String names = git.run("diff", "--name-only", "--no-renames", "-z", UPSTREAM_TAG, "--");
     for (String name : names.isEmpty() ? new String[0] : names.split("\0")) {
@@ -136,13 +144,19 @@ public final class SourceTree {
         remedy + ", and run again.");
   }
 
-  private BuildException doesNotApply(Patch patch, String complaint) {
+  private BuildException doesNotApply(Patch patch, String complaint, String base) {
     return new BuildException(
         patch.file() + " does not apply.",
         complaint.strip() + "\nNothing of yours in " + tree + " was changed.",
-        "correct or restore the patch file. Or make the change as a commit in the tree\n(`"
-            + gitCommand("am --keep --3way PATCH")
-            + "` may do it), and run `./build.sh save --force`.");
+        """
+        correct or restore the patch file. Or, if the tree has no unsaved commits of yours, run
+          %s
+          %s
+        and resolve what git stops at. After the last patch, run `./build.sh save --force`.
+        """
+            .formatted(
+                gitCommand("reset --keep " + base),
+                gitCommand("am --keep --3way " + Shell.quote(patchFolder) + "/*.patch")));
   }
 
   private String gitCommand(String arguments) {

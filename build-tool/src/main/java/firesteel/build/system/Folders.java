@@ -38,6 +38,13 @@ public final class Folders {
     return files;
   }
 
+  /** The same, less the hidden files and backups that editors and desktops leave among sources. */
+  public static SortedMap<String, Path> sourceFiles(Path root) throws IOException {
+    SortedMap<String, Path> files = files(root);
+    files.keySet().removeIf(name -> name.matches("(.*/)?[.#].*|.*~"));
+    return files;
+  }
+
   /** Returns the folder, made or emptied. */
   public static Path fresh(Path folder) throws IOException {
     delete(folder);

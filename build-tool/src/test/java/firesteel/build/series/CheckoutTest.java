@@ -3,8 +3,10 @@ package firesteel.build.series;
 import static firesteel.build.series.SeriesFixture.NUMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import firesteel.build.system.Folders;
+import firesteel.build.system.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +123,24 @@ class CheckoutTest {
     other.editPatch(SECOND, "\n-absent\n", "\n-b\n");
     other.checkout();
     assertThat(other.read("b.txt")).isEqualTo("second\n");
+  }
+
+  @Test
+  void theRemedyForAConflictWithANewUpstreamKeepsEveryPatch() throws IOException {
+    mine.moveUpstreamTo(NUMBERS.replace("two", "TWO"));
+    String commands =
+        catchThrowable(mine::checkout).getMessage().replaceAll("(?m)^(?! +git -C).*$", "");
+    Program shell = new Program("sh", "-c", commands).environment(mine.git.variables());
+    assertThat(shell.capture().output()).contains("CONFLICT");
+    assertThatThrownBy(mine.tree::changedFiles).hasMessageContainingAll("conflicts", "a.txt");
+
+    mine.write("a.txt", "resolved\n");
+    mine.git.run("add", "a.txt");
+    mine.git.run("am", "--continue");
+    mine.tree.overwritePatches();
+    mine.checkout();
+    assertThat(mine.patchFiles()).containsOnlyKeys(FIRST, SECOND);
+    assertThat(mine.patchFiles().get(FIRST)).contains("-TWO", "+resolved");
   }
 
   @Test

@@ -59,6 +59,13 @@ class SaveTest {
   }
 
   @Test
+  void namesAPatchWhoseSubjectHasNoLetters() throws IOException {
+    mine.commit("a.txt", "third\n", "???");
+    mine.tree.save();
+    assertThat(mine.patchFiles()).containsKey("0003-change.patch");
+  }
+
+  @Test
   void removesThePatchOfADroppedCommit() throws IOException {
     mine.git.run("rebase", "--onto", "upstream", "HEAD~1");
     mine.tree.save();
