@@ -14,6 +14,6 @@
 
   <properties>
     <upstream.path>sql/connect/shims</upstream.path>
-    <shaded.jar>${image}/jars/connect-shims/spark-connect-shims${jar.suffix}</shaded.jar>
+    <shaded.jar>${image}/jars/connect-repl/spark-connect-broadcast-shim${jar.suffix}</shaded.jar>
   </properties>
 </project>
