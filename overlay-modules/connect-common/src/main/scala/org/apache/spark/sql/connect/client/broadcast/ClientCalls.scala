@@ -1,0 +1,33 @@
+package org.apache.spark.sql.connect.client.broadcast
+
+import java.util.function.Supplier
+
+import org.apache.spark.connect.proto
+import org.apache.spark.sql.connect.client.{SparkConnectClient, SparkConnectStubState}
+import org.apache.spark.sql.connect.common.broadcast.ConnectBroadcastRef
+
+/** The places where broadcast variables meet the internals of the Scala client. */
+private[sql] object ClientCalls {
+
+  /** Runs a command to its end. Returns the response that holds its result, if it has one. */
+  def execute(client: SparkConnectClient, command: proto.Command): proto.ExecutePlanResponse = {
+    val responses = client.execute(proto.Plan.newBuilder().setCommand(command).build())
+    val answers = responses.filter(r => r.hasCreateBroadcastResult || r.hasListBroadcastsResult)
+    answers.toList.headOption.getOrElse(proto.ExecutePlanResponse.getDefaultInstance)
+  }
+
+  /** Makes a raw gRPC call with the client's retries, and its translation of errors. */
+  def call[T](client: SparkConnectClient, rpc: Supplier[T]): T = {
+    val config = client.configuration
+    val state = new SparkConnectStubState(client.channel, config.retryPolicies)
+    state.exceptionConverter.convert(client.sessionId, config.userContext, config.userAgent) {
+      state.retryHandler.retry(rpc.get())
+    }
+  }
+
+  /** Runs `serialize`, and lists in `udf` the variables that it writes. */
+  def recordIds[T](udf: proto.ScalarScalaUDF.Builder)(serialize: => T): T = {
+    udf.clearBroadcastIds()
+    ConnectBroadcastRef.recording[T](id => udf.addBroadcastIds(id), () => serialize)
+  }
+}
