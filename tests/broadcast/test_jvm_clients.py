@@ -1,0 +1,122 @@
+"""Scala and Java programs, compiled and run with the client's jars and no spark-core."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.broadcasts import MIB
+from support.servers import connect_server
+from support.wire import CountingRelay
+
+PROGRAMS = Path(__file__).with_name("programs")
+CLIENT_SIDE_OF_SPARK = (
+    "spark-common-utils",
+    "spark-sketch",
+    "spark-tags",
+    "spark-unsafe",
+    "spark-variant",
+)
+
+ON_EXECUTORS = {
+    "udf": "50,120,180",
+    "typed_operations": "UA120,UA180",
+    "aggregators": "350 (0,230),(1,120)",
+    "foreach_batch": "UA350",
+    "foreach_writer": "120,180,50",
+    "unusual_values": "null int UA",
+    "one_copy_an_executor": "true",
+    "unpersist_and_reuse": "50,120,180",
+    "use_after_destroy": "BROADCAST_NOT_FOUND 50,120,180",
+    "clone_outlives_parent": "50,120,180 0",
+}
+ON_THE_DRIVER = {
+    "value_on_client": "true",
+    "value_of_70_mib": "BROADCAST_VALUE_TOO_LARGE",
+    "other_session": "BROADCAST_NOT_FOUND",
+    "listing": "true",
+    "not_serializable": "true",
+    "oversized_closure": "true",
+}
+JAVA_OUTCOMES = {"udf": "[EWR, JFK, LGA]", "map": "[LGA, JFK, EWR]", "value": "[EWR, JFK, LGA]"}
+
+
+class Programs:
+    def __init__(self, spark_home, folder):
+        libraries = [
+            jar
+            for jar in (spark_home / "jars").glob("*.jar")
+            if not jar.name.startswith("spark-") or jar.name.startswith(CLIENT_SIDE_OF_SPARK)
+        ]
+        client = (spark_home / "jars/connect-repl").glob("spark-*.jar")
+        self.folder = folder
+        self.jar = str(folder / "programs.jar")
+        self.classpath = os.pathsep.join(map(str, [*client, *libraries]))
+        classes = folder / "classes"
+        classes.mkdir()
+        scalac = ["java", "-XX:TieredStopAtLevel=1", "-cp", self.classpath, "scala.tools.nsc.Main"]
+        self.call(*scalac, "-usejavacp", "-d", classes, PROGRAMS / "ScalaCases.scala")
+        self.call(
+            "javac", "-proc:none", "-cp", self.classpath, "-d", classes, PROGRAMS / "JavaCases.java"
+        )
+        self.call("jar", "cf", self.jar, "-C", classes, ".")
+
+    def call(self, *command):
+        """Runs a command, and returns the `name=outcome` lines that it printed."""
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr[-3000:]
+        return dict(line.split("=", 1) for line in done.stdout.splitlines() if "=" in line)
+
+    def run(self, main, url, *cases):
+        java = ["java", "-XX:TieredStopAtLevel=1", "--add-opens=java.base/java.nio=ALL-UNNAMED"]
+        classpath = self.jar + os.pathsep + self.classpath
+        return self.call(*java, "-cp", classpath, f"programs.{main}", url, self.jar, *cases)
+
+
+@pytest.fixture(scope="module")
+def programs(spark_home, tmp_path_factory):
+    return Programs(spark_home, tmp_path_factory.mktemp("programs"))
+
+
+def test_scala_on_real_executors(programs, cluster):
+    assert programs.run("ScalaCases", cluster.url, *ON_EXECUTORS) == ON_EXECUTORS
+
+
+@pytest.mark.slow
+def test_scala_in_local_mode(programs, server):
+    assert programs.run("ScalaCases", server.url, *ON_EXECUTORS) == ON_EXECUTORS
+
+
+def test_scala_limits_and_isolation(programs, server):
+    assert programs.run("ScalaCases", server.url, *ON_THE_DRIVER) == ON_THE_DRIVER
+
+
+def test_50_mb_cross_the_wire_once(programs, server):
+    """Three queries read the value, on a server that takes no request over 100 KB."""
+    with CountingRelay(server.url) as relay:
+        assert programs.run("ScalaCases", relay.url, "value_of_50_mb") == {"value_of_50_mb": "true"}
+        assert 50_000_000 < relay.bytes_sent < 50_000_000 + MIB
+
+
+def test_java(programs, server):
+    assert programs.run("JavaCases", server.url) == JAVA_OUTCOMES
+
+
+@pytest.mark.slow
+def test_the_same_java_classes_on_classic(programs, monkeypatch):
+    monkeypatch.delenv("SPARK_CONNECT_MODE_ENABLED", raising=False)
+    options = ["--master=local[1]", "--conf=spark.ui.enabled=false", "--class=programs.JavaCases"]
+    assert programs.call("spark-submit", *options, programs.jar, "classic") == JAVA_OUTCOMES
+
+
+def test_official_server_is_said_to_lack_the_feature(programs, stock_server):
+    outcomes = programs.run("ScalaCases", stock_server.url, "udf")
+    assert outcomes == {"udf": "BROADCAST_NOT_SUPPORTED_BY_SERVER"}
+
+
+@pytest.mark.slow
+def test_512_mib(programs):
+    with connect_server({"spark.driver.memory": "1500m"}) as server:
+        outcomes = programs.run("ScalaCases", server.url, "value_of_512_mib")
+    assert outcomes == {"value_of_512_mib": "true"}

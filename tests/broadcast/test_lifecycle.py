@@ -1,0 +1,163 @@
+"""Who can use a variable, for how long, and what is left when it goes."""
+
+import os
+import pickle
+import re
+import subprocess
+
+import pytest
+from pyspark.errors import PySparkException
+from pyspark.sql import functions as F
+
+from support.broadcasts import (
+    AIRPORTS,
+    CODES,
+    MIB,
+    codes_by_udf,
+    column,
+    keys,
+    session,
+    stored_files,
+)
+from support.servers import connect_server, wait_for
+
+
+def not_found():
+    return pytest.raises(
+        PySparkException, check=lambda error: error.getCondition() == "BROADCAST_NOT_FOUND"
+    )
+
+
+def large_files(server):
+    return {path for path, size in stored_files(server).items() if size >= MIB}
+
+
+def test_value_is_a_copy_taken_when_broadcast(spark):
+    original = dict(AIRPORTS)
+    handle = spark.broadcast(original)
+    original.clear()
+    assert handle.value == AIRPORTS
+    assert handle.value is handle.value
+
+
+def test_value_that_cannot_be_pickled(spark):
+    with pytest.raises(pickle.PicklingError, match="generator"):
+        spark.broadcast(code for code in CODES)
+
+
+def test_destroy_ends_every_use_but_spares_an_equal_value(spark):
+    handle, twin = spark.broadcast(AIRPORTS), spark.broadcast(AIRPORTS)
+    query = keys(spark).select(F.udf(lambda key: handle.value[key])("id").alias("code"))
+    assert query.columns == ["code"]  # Puts the plan into the server's plan cache.
+    query.createOrReplaceTempView("codes")
+    handle.destroy(blocking=True)
+    for use in [
+        query.collect,
+        spark.table("codes").collect,
+        lambda: codes_by_udf(spark, handle),
+        lambda: handle.value,
+        handle.unpersist,
+        handle.destroy,
+    ]:
+        with not_found():
+            use()
+    assert codes_by_udf(spark, twin) == CODES
+
+
+def test_destroy_spares_a_cached_artifact_with_the_same_bytes(spark):
+    pickled = pickle.dumps(AIRPORTS, pickle.HIGHEST_PROTOCOL)
+    digest = spark.client.cache_artifact(pickled)
+    spark.broadcast(AIRPORTS).destroy(blocking=True)
+    assert spark.client._artifact_manager.is_cached_artifact(digest)
+
+
+def test_listing(server):
+    with session(server.url) as spark:
+        assert spark.listBroadcasts() == []
+        small, gone, large = (spark.broadcast(bytes(size)) for size in (1000, 10, 500_000))
+        gone.destroy()
+        listed = [(info.id, round(info.size, -2)) for info in spark.listBroadcasts()]
+        assert listed == [(small.id, 1000), (large.id, 500_000)]
+
+
+def test_another_session_is_refused(server, spark):
+    handle = spark.broadcast(AIRPORTS)
+    with session(server.url) as other, not_found():
+        codes_by_udf(other, handle)
+
+
+def test_close_frees_the_value(server):
+    before = large_files(server)
+    with session(server.url) as spark:
+        handle = spark.broadcast(os.urandom(2 * MIB))
+        assert large_files(server) > before
+    wait_for(lambda: large_files(server) <= before, "the value's file to go", seconds=20)
+    handle.destroy()
+
+
+def test_clone_keeps_the_value_until_it_closes_too(server):
+    before = large_files(server)
+    with session(server.url) as parent:
+        kept = parent.broadcast({**AIRPORTS, "padding": os.urandom(2 * MIB)})
+        dropped = parent.broadcast(AIRPORTS)
+        clone = parent.cloneSession()
+        later = parent.broadcast(AIRPORTS)
+        with not_found():
+            codes_by_udf(clone, later)
+    dropped.destroy()
+    assert [info.id for info in clone.listBroadcasts()] == [kept.id]
+    assert codes_by_udf(clone, kept) == CODES
+    clone.stop()
+    wait_for(lambda: large_files(server) <= before, "the value's file to go", seconds=20)
+
+
+def test_destroy_reaches_a_clone(server):
+    with session(server.url) as parent:
+        handle = parent.broadcast(AIRPORTS)
+        clone = parent.cloneSession()
+        handle.destroy()
+        with not_found():
+            codes_by_udf(clone, handle)
+        assert clone.listBroadcasts() == []
+        clone.stop()
+
+
+@pytest.mark.slow
+def test_expiry_frees_the_value_and_a_new_server_refuses_the_handle(spark):
+    conf = {
+        "spark.connect.session.manager.defaultSessionTimeout": "8s",
+        "spark.connect.session.manager.maintenanceInterval": "1s",
+    }
+    with connect_server(conf) as other, session(other.url) as idle:
+        old = idle.broadcast(os.urandom(2 * MIB))
+        assert large_files(other)
+        wait_for(lambda: not large_files(other), "the session to expire", seconds=60)
+    with (
+        connect_server() as restarted,
+        session(f"{restarted.url}/;session_id={idle.session_id}") as again,
+    ):
+        again.broadcast(AIRPORTS)
+        with not_found():
+            codes_by_udf(again, old)
+
+
+def live_heap(server):
+    histogram = subprocess.check_output(["jcmd", str(server.pid), "GC.class_histogram"], text=True)
+    return int(re.search(r"^Total\s+\d+\s+(\d+)", histogram, re.MULTILINE)[1])
+
+
+@pytest.mark.parametrize("rounds", [5, pytest.param(200, marks=pytest.mark.slow)])
+def test_rounds_of_create_use_and_destroy_leave_nothing(server, spark, rounds):
+    def one_round():
+        handle = spark.broadcast(os.urandom(5 * MIB))
+        length = F.udf(lambda _: len(handle.value), "int")
+        assert column(spark.range(0, 1, 1, 1).select(length("id"))) == [5 * MIB]
+        handle.destroy(blocking=True)
+
+    one_round()
+    files, heap = set(stored_files(server)), live_heap(server)
+    for _ in range(rounds):
+        one_round()
+    assert set(stored_files(server)) <= files
+    # Spark keeps a history of about 50 KB a query, whatever the query does.
+    assert live_heap(server) - heap < 4 * MIB + rounds * 100_000

@@ -1,0 +1,49 @@
+"""Small queries and probes that the tests of broadcast variables share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from support.servers import ConnectServer
+
+MIB = 1 << 20
+CODES = ["EWR", "JFK", "LGA"]
+AIRPORTS = dict(enumerate(CODES))
+
+
+@contextmanager
+def session(url: str) -> Iterator[SparkSession]:
+    spark = SparkSession.builder.remote(url).create()
+    try:
+        yield spark
+    finally:
+        spark.stop()
+
+
+def keys(spark: SparkSession) -> DataFrame:
+    """The keys of AIRPORTS, in two partitions."""
+    return spark.range(0, len(CODES), 1, 2)
+
+
+def column(df: DataFrame) -> list[Any]:
+    return sorted(row[0] for row in df.collect())
+
+
+def codes_by_udf(spark: SparkSession, handle: Any) -> list[Any]:
+    return column(keys(spark).select(F.udf(lambda key: handle.value[key])("id")))
+
+
+def stored_files(server: ConnectServer) -> dict[Path, int]:
+    """The size of each file in Spark's local folders. The server may be deleting some."""
+    sizes = {}
+    for path in (server.folder / "local").rglob("*"):
+        with suppress(FileNotFoundError):
+            if path.is_file():
+                sizes[path] = path.stat().st_size
+    return sizes
