@@ -1,0 +1,104 @@
+package org.apache.spark.sql.execution.python.columnar;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.compare.VectorEqualsVisitor;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.arrow.vector.util.OversizedAllocationException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.arrow.ArrowWriter;
+import org.apache.spark.sql.execution.python.columnar.ArgumentSource.Arguments;
+import org.apache.spark.sql.util.ArrowUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ArgumentBatcherSuite {
+  private final BufferAllocator allocator = new RootAllocator();
+
+  @AfterEach
+  void leavesNoMemory() {
+    assertEquals(0, allocator.getAllocatedMemory());
+    allocator.close();
+  }
+
+  /** The table's rows in pieces of random sizes, all in one reused chunk. */
+  private static ArgumentSource piecesOf(RandomTable table) {
+    Iterator<InternalRow> rows = table.rows.iterator();
+    Chunk chunk = new Chunk(table.schema);
+    return maxRows -> {
+      chunk.clear();
+      int count = Math.min(maxRows, 1 + table.random.nextInt(60));
+      while (chunk.rowCount() < count && rows.hasNext()) {
+        chunk.append(rows.next());
+      }
+      return chunk.rowCount() == 0
+          ? null
+          : new Arguments(List.of(chunk.columns()), chunk.rowCount());
+    };
+  }
+
+  @Test
+  void makesTheBatchesOfSparksOwnWriter() throws IOException {
+    for (int seed = 0; seed < 42; seed++) {
+      RandomTable table = new RandomTable(seed);
+      int maxRecords = seed % 2 == 0 ? Integer.MAX_VALUE : 1 + table.random.nextInt(90);
+      long maxBytes = seed % 5 == 0 ? Integer.MAX_VALUE : 1 + table.random.nextInt(2500);
+      Schema schema = ArrowUtils.toArrowSchema(table.schema, "UTC", true, seed % 7 == 0);
+      String label = "seed " + seed + ": " + table.schema.catalogString();
+      try (ArgumentBatcher batcher =
+              new ArgumentBatcher(piecesOf(table), schema, allocator, maxRecords, maxBytes);
+          VectorSchemaRoot wanted = VectorSchemaRoot.create(schema, allocator)) {
+        ArrowWriter writer = ArrowWriter.create(wanted);
+        Iterator<InternalRow> rows = table.rows.iterator();
+        while (rows.hasNext()) {
+          for (int n = 0;
+              rows.hasNext() && n < maxRecords && writer.sizeInBytes() < maxBytes;
+              n++) {
+            writer.write(rows.next());
+          }
+          writer.finish();
+          checkNextBatch(batcher, wanted, label);
+          writer.reset();
+        }
+        assertNull(batcher.next(), label);
+      }
+    }
+  }
+
+  private void checkNextBatch(ArgumentBatcher batcher, VectorSchemaRoot wanted, String label)
+      throws IOException {
+    try (ArrowRecordBatch batch = batcher.next();
+        VectorSchemaRoot found = VectorSchemaRoot.create(wanted.getSchema(), allocator)) {
+      new VectorLoader(found).load(batch);
+      assertEquals(wanted.getRowCount(), found.getRowCount(), label);
+      for (int i = 0; i < wanted.getFieldVectors().size(); i++) {
+        assertTrue(
+            VectorEqualsVisitor.vectorEquals(wanted.getVector(i), found.getVector(i)), label);
+      }
+    }
+  }
+
+  @Test
+  void namesTheSettingWhenOffsetsPassTwoGigabytes() {
+    try (ArrowStore store = new ArrowStore(allocator)) {
+      ArrowOffsets offsets = new ArrowOffsets(store, Integer.BYTES);
+      offsets.reserve(1);
+
+      Exception error =
+          assertThrows(OversizedAllocationException.class, () -> offsets.setEnd(0, 1L << 31));
+
+      assertTrue(error.getMessage().contains("spark.sql.execution.arrow.maxBytesPerBatch"));
+    }
+  }
+}

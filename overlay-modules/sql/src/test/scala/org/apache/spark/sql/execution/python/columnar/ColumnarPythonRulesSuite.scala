@@ -1,0 +1,130 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.{
+  ApplyColumnarRulesAndInsertTransitions,
+  ColumnarRule,
+  FilterExec,
+  SimpleMode,
+  SparkPlan
+}
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.execution.python.{ArrowEvalPythonExec, BatchEvalPythonExec}
+import org.apache.spark.sql.functions.{col, expr}
+import org.apache.spark.sql.internal.SQLConf
+
+class ColumnarPythonRulesSuite extends PythonUdfFixtures {
+  private val Udf = "ColumnarArrowEvalPython"
+  private val id = col("id")
+
+  private lazy val table = parquet(
+    spark
+      .range(0, 100, 1, 1)
+      .selectExpr("id", "id % 7 AS n", "string(id) AS word", "array(id) AS list"))
+
+  private def flat = table.drop("list")
+  private def outlineOf(query: DataFrame) = outline(query.queryExecution.executedPlan)
+  private def explain(query: DataFrame) = query.queryExecution.explainString(SimpleMode)
+
+  test("reads a scan's batches, and keeps only the columns that are read above") {
+    val query = flat.select(col("word"), negate(id))
+    assert(outlineOf(query) === Seq("Project", "ColumnarToRow", Udf, "Scan"))
+    assert(operators(query).head.passThrough.map(_.name) === Seq("word"))
+  }
+
+  test("stacked operators stay columnar, with nested columns and over rows too") {
+    for (source <- Seq(flat, table, spark.range(9).selectExpr("id", "array(id)"))) {
+      def query = source.withColumn("out", negate(negateValue(id)))
+      val between = outlineOf(query).dropWhile(_ != Udf).tail.takeWhile(_ != Udf)
+      assert(operators(query).length === 2)
+      assert(between.forall(Set("Project", "ColumnarCursor")))
+      assert(operators(query).last.supportsColumnar)
+      checkSameAsStock(query)
+    }
+  }
+
+  test("a filter below runs over a cursor, and still counts its rows") {
+    val query = flat.where("n > 4").withColumn("out", negate(id))
+    assert(outlineOf(query).dropWhile(_ != Udf) === Seq(Udf, "Filter", "ColumnarCursor", "Scan"))
+    assert(query.collect().length === 28)
+    val filters = collect(query.queryExecution.executedPlan) { case filter: FilterExec => filter }
+    assert(filters.map(_.metrics("numOutputRows").value) === Seq(28))
+  }
+
+  test("steps without generated code are left on rows") {
+    def query = table.where("exists(list, x -> x > 50)").select(id, negate(id))
+    assert(!outlineOf(query).contains("ColumnarCursor"))
+    checkSameAsStock(query)
+  }
+
+  test("generated code that Spark would not run is not run for a selection") {
+    for (setting <- Seq(
+        SQLConf.WHOLESTAGE_HUGE_METHOD_LIMIT.key -> "1",
+        SQLConf.WHOLESTAGE_CODEGEN_ENABLED.key -> "false",
+        SQLConf.CODEGEN_FACTORY_MODE.key -> "NO_CODEGEN")) {
+      withSQLConf(setting) {
+        checkSameAsStock(table.where("n > 4").withColumn("out", negate(id + 1)))
+      }
+    }
+  }
+
+  test("nested columns reach the parent as rows") {
+    assert(outlineOf(table.withColumn("out", negate(id))) === Seq("Project", Udf, "Scan"))
+  }
+
+  test("an adaptive plan shows the operator before it runs, and reuses its exchange") {
+    def side = flat.select(negate(id).as("k"), col("word")).repartition(2, col("k"))
+    for (adaptive <- Seq("true", "false")) {
+      withSQLConf(SQLConf.ADAPTIVE_EXECUTION_ENABLED.key -> adaptive) {
+        val query =
+          side.union(side).union(flat.select(negate(col("n")), col("word")).repartition(2))
+        assert(explain(query).contains(Udf))
+        assert(query.collect().length === 300)
+        val reused = collect(query.queryExecution.executedPlan) { case r: ReusedExchangeExec => r }
+        assert(reused.length === 1)
+      }
+    }
+  }
+
+  test("plans that keep different columns have different results") {
+    def operator(kept: String) = operators(flat.select(col(kept), negate(id + col("n")))).head
+    assert(operator("id").sameResult(operator("id")))
+    assert(!operator("id").sameResult(operator("n")))
+  }
+
+  test("subqueries run, in an argument and in a filter below") {
+    withTempView("numbers") {
+      flat.createOrReplaceTempView("numbers")
+      checkSameAsStock(
+        flat
+          .where("id > (SELECT avg(id) FROM numbers)")
+          .select(id, negate(expr("id + (SELECT max(n) FROM numbers)"))))
+    }
+  }
+
+  test("an extension's columnar rule is offered Spark's operator first") {
+    def planWith(take: ArrowEvalPythonExec => SparkPlan): Seq[String] = {
+      val extension = new ColumnarRule {
+        override def preColumnarTransitions: Rule[SparkPlan] =
+          _.transformUp { case stock: ArrowEvalPythonExec => take(stock) }
+      }
+      val rules = spark.sessionState.columnarRules :+ extension
+      val plan = flat.select(negate(id)).queryExecution.sparkPlan
+      outline(ApplyColumnarRulesAndInsertTransitions(rules, outputsColumnar = false)(plan))
+    }
+    assert(planWith(identity).contains(Udf))
+    assert(!planWith(s => BatchEvalPythonExec(s.udfs, s.resultAttrs, s.child)).contains(Udf))
+  }
+
+  test("EXPLAIN advises only where a UDF runs row by row") {
+    assert(!explain(flat.select(negate(id))).contains("== Python UDFs =="))
+    assert(explain(flat.select(negatePickled(id))).contains("pythonUDF.arrow.enabled=true"))
+    withSQLConf(enabledKey -> "false") {
+      for (query <- Seq(flat.select(negate(id)), flat.select(negate(id)).distinct())) {
+        assert(operators(query).isEmpty)
+        assert(explain(query).contains(s"negate runs row by row: set $enabledKey=true"))
+      }
+    }
+  }
+}

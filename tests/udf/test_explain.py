@@ -1,0 +1,54 @@
+"""What EXPLAIN and the SQL tab tell the user."""
+
+import pytest
+from pyspark.sql import functions as F
+
+from support.servers import wait_for
+from support.udfs import ENABLED, MAX_RECORDS, OPERATOR, explained, pandas_udf, settings
+
+ARROW = "spark.sql.execution.pythonUDF.arrow.enabled"
+
+
+def identity(column):
+    return pandas_udf(lambda values: values, "long")(column)
+
+
+def test_it_is_on_by_default_and_leaves_pickled_udfs_alone(spark, numbers):
+    assert (spark.conf.get(ENABLED), spark.conf.get(ARROW)) == ("true", "false")
+    plan = explained(numbers.groupBy(identity("id")).count())
+    assert OPERATOR in plan
+    assert "== Python UDFs ==" not in plan
+
+
+@pytest.mark.parametrize("mode", ["simple", "extended", "formatted"])
+def test_it_names_the_setting_that_would_help(spark, numbers, mode):
+    pickled = explained(numbers.select(F.udf(lambda i: i, "long")("id")), mode)
+    assert "BatchEvalPython" in pickled
+    assert f"{ARROW}=true" in pickled
+    with settings(spark, {ENABLED: False}):
+        assert f"{ENABLED}=true" in explained(numbers.select(identity("id")), mode)
+
+
+def test_the_sql_tab_has_stock_metrics_batches_and_spill(spark, numbers):
+    store = spark._jsparkSession.sharedState().statusStore()
+    as_list = spark._jvm.scala.jdk.javaapi.CollectionConverters.asJava
+
+    def shown():
+        execution = store.executionsList().last()
+        if "measured" not in execution.physicalPlanDescription() or not execution.metricValues():
+            return None
+        nodes = as_list(store.planGraph(execution.executionId()).allNodes())
+        (node,) = [node for node in nodes if node.name() == OPERATOR]
+        values = as_list(execution.metricValues()).toString()[1:-1]
+        by_id = dict(pair.split("=", 1) for pair in values.split(", ") if "=" in pair)
+        return {m.name(): by_id.get(str(m.accumulatorId())) for m in as_list(node.metrics())}
+
+    with settings(spark, {MAX_RECORDS: 300}):
+        numbers.select(identity("id").alias("measured")).collect()
+    metrics = wait_for(shown, "the query's metrics")
+    assert metrics["number of output rows"] == "1,000"
+    assert metrics["number of batches sent to Python workers"] == "4"
+    assert metrics["number of output batches"] == "4"
+    assert metrics["spill size"] == "0.0 B"
+    assert metrics["data sent to Python workers"].endswith("KiB")
+    assert "time to run Python workers" in metrics

@@ -1,0 +1,85 @@
+"""Random schemas, nulls and batch sizes give the same rows with the operator on and off."""
+
+import hypothesis
+from hypothesis import strategies as st
+from pyspark.sql import functions as F
+
+from support.udfs import (
+    FAMILIES,
+    MAX_BYTES,
+    MAX_RECORDS,
+    OFF_HEAP,
+    SCAN_ROWS,
+    batch_rows,
+    echo,
+    same_rows,
+    settings,
+)
+
+# Each makes a value from `#`, which stands for a random integer.
+LEAVES = [
+    "# % 2 = 0",
+    "tinyint(# % 128)",
+    "#",
+    "bigint(#) * 1000",
+    "float(#) / 7",
+    "CAST(# / 100 AS decimal(12,2))",
+    "CAST(# * 1234567890123.5 AS decimal(30,1))",
+    "repeat('é', pmod(#, 3))",
+    "string(#)",
+    "binary(string(#))",
+    "date_from_unix_date(# % 20000)",
+    "timestamp_seconds(pmod(#, 1000) * 86400)",
+]
+
+
+@st.composite
+def expressions(draw, depth=2):
+    def noise():
+        return f"hash(id, {draw(st.integers(0, 999))})"
+
+    def inner():
+        return draw(expressions(depth - 1))
+
+    shape = draw(st.sampled_from(["leaf", "leaf", "array", "map", "struct"][: 5 if depth else 1]))
+    if shape == "array":
+        element = inner()
+        value = f"slice(array({element}, NULL, {element}), 1, pmod({noise()}, 4))"
+    elif shape == "map":
+        value = f"map({noise()}, {inner()})"
+    elif shape == "struct":
+        value = f"named_struct('a', {inner()}, 'b', {inner()})"
+    else:
+        value = draw(st.sampled_from(LEAVES)).replace("#", noise())
+    nulls = draw(st.sampled_from([20, 0, 90, 100]))
+    return f"IF(pmod({noise()}, 100) < {nulls}, NULL, {value})"
+
+
+@hypothesis.settings(max_examples=15)
+@hypothesis.given(
+    columns=st.lists(expressions(), min_size=2, max_size=5),
+    rows=st.integers(50, 400),
+    source=st.sampled_from(["parquet", "orc", "rows"]),
+    condition=st.sampled_from(["hash(id) % 3 != 0", "true", "hash(id) % 20 = 0"]),
+    family=st.sampled_from(["arrow", "plain"]),
+    options=st.fixed_dictionaries(
+        {
+            MAX_RECORDS: st.integers(7, 300),
+            MAX_BYTES: st.sampled_from([700, 5000, 1 << 26]),
+            SCAN_ROWS: st.integers(5, 300),
+            OFF_HEAP: st.booleans(),
+        }
+    ),
+)
+def test_same_rows(spark, stored, columns, rows, source, condition, family, options):
+    named = [F.expr(sql).alias(f"c{i}") for i, sql in enumerate(columns)]
+    table = spark.range(0, rows, 1, 1).select("id", *named)
+    table = table.localCheckpoint() if source == "rows" else stored(table, source)
+    sent = table.columns[1::2]
+    with settings(spark, options):
+        same_rows(
+            spark,
+            lambda: table.where(condition).select(
+                "*", *(echo(FAMILIES[family], table, name) for name in sent), batch_rows(*sent)
+            ),
+        )

@@ -1,0 +1,79 @@
+"""Memory: what waits for a UDF spills, and a task that ends early leaves nothing behind."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyspark.sql import functions as F
+
+from support.servers import wait_for
+from support.udfs import OFF_HEAP, arrow_udf, pandas_udf, settings
+
+
+@pytest.fixture(scope="module")
+def long_table(spark, stored):
+    return stored(spark.range(0, 1_500_000, 1, 1).selectExpr("id", "string(id % 9) AS word"))
+
+
+@pytest.fixture(autouse=True)
+def frees_arrow_memory(spark):
+    """Runs the test on off-heap vectors, and checks for leaks, and that the next query works."""
+    allocator = spark._jvm.org.apache.spark.sql.util.ArrowUtils.rootAllocator()
+    before = allocator.getAllocatedMemory()
+    with settings(spark, {OFF_HEAP: True}):
+        yield
+    wait_for(lambda: allocator.getAllocatedMemory() <= before, "Arrow's memory to be freed", 30)
+    assert spark.range(7, 8, 1, 1).select(pandas_udf(lambda ids: ids, "long")("id")).first() == (7,)
+
+
+def test_an_iterator_udf_reads_2_gb_on_a_1_gb_heap(spark, stored):
+    def lengths_at_the_end(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+        yield from [pa.compute.binary_length(batch) for batch in batches]
+
+    rows = spark.range(0, 220_000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 313) AS load")
+    table = stored(rows, **{"parquet.enable.dictionary": "false"})
+    intact = F.col("load").endswith(F.md5(F.col("id").cast("string")))
+    query = table.select(
+        intact.alias("ok"), arrow_udf(lengths_at_the_end, "int")("load").alias("n")
+    )
+    assert query.groupBy("ok", "n").count().collect() == [(True, 10016, 220_000)]
+
+
+@pytest.mark.slow
+def test_a_batch_of_dictionary_strings_larger_than_2_gb(spark, stored):
+    rows = spark.range(0, 4096, 1, 1).selectExpr("id", "repeat('x', 600000) AS load")
+    query = stored(rows).select("load", pandas_udf(lambda ids: ids, "long")("id").alias("out"))
+    total = query.agg(F.sum(F.octet_length("load") + F.col("out"))).first()[0]
+    assert total == 4096 * 600000 + sum(range(4096))
+
+
+def test_limit(long_table):
+    odd = pandas_udf(lambda ids: ids % 2 == 1, "boolean")
+    assert long_table.where(odd("id")).limit(2).collect() == [(1, "1"), (3, "3")]
+
+
+def test_dead_worker(long_table):
+    query = long_table.withColumn("out", pandas_udf(lambda ids: os._exit(1), "long")("id"))
+    with pytest.raises(Exception, match="exited unexpectedly"):
+        query.collect()
+
+
+def test_killed_task(spark, long_table, tmp_path):
+    started = tmp_path / "started"
+
+    def stall(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        for batch in batches:
+            yield batch
+            started.touch()
+            time.sleep(300)
+
+    query = long_table.withColumn("out", pandas_udf(stall, "long")("id"))
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(query.collect)
+        wait_for(started.exists, "the UDF to start")
+        spark.sparkContext.cancelAllJobs()
+        assert "cancel" in str(job.exception(timeout=60))

@@ -1,0 +1,178 @@
+"""Every type passes through, and goes to Python and back, from every kind of source."""
+
+import pyarrow as pa
+import pytest
+from pyspark.ml.linalg import Vectors, VectorUDT
+from pyspark.sql import functions as F
+
+from support.udfs import (
+    FAMILIES,
+    MAX_RECORDS,
+    OFF_HEAP,
+    SCAN_ROWS,
+    arrow_udf,
+    echo,
+    plain_udf,
+    same_rows,
+    settings,
+)
+
+COMMON = {
+    "flag": "id % 3 = 0",
+    "tiny": "tinyint(id % 256 - 128)",
+    "small": "smallint(id * 100 - 20000)",
+    "whole": "int(id * 5000000 - 1000000000)",
+    "large": "id * 1000003 - 200",
+    "single": "float(array('NaN', '-0.0', '1.5')[id % 3])",
+    "precise": "double(array('Infinity', '-0.0', '1e-300')[id % 3])",
+    "cents": "CAST(id / 4 - 20 AS decimal(8,2))",
+    "money": "CAST(id * -1234567.891 AS decimal(17,3))",
+    "huge": "CAST((id - 150) * 123456789012345678901234.5 AS decimal(38,6))",
+    "text": "array('', 'naïve', '🔥', repeat('z', 70))[id % 4]",
+    "raw": "unhex(repeat('00ff', id % 3))",
+    "day": "date_add(DATE'1969-12-01', int(id))",
+    "instant": "timestamp_micros(id * 86400000123)",
+    "clock": "TIMESTAMP_NTZ'2020-01-01 00:00:00' + make_dt_interval(0, int(id))",
+    "lapse": "make_dt_interval(int(id), 1, 2, 3.000004)",
+    "list": "slice(array(int(id), NULL, 3), 1, id % 4)",
+    "lists": "array(NULL, slice(array(string(id), NULL), 1, id % 3))",
+    "lookup": "map('k', IF(id % 2 = 0, double(id), NULL))",
+    "record": "named_struct('a', string(id), 'b', IF(id % 4 = 0, NULL, struct(id AS c)))",
+}
+# With the expression that shows each, since a Row cannot hold them all.
+RARE = {
+    "variant": ("parse_json(concat('{\"a\":', id, '}'))", "to_json({})"),
+    "months": ("make_ym_interval(int(id), 3)", "string({})"),
+    "calendar": ("make_interval(0, int(id), 0, 2, 0, 0, 1.5)", "string({})"),
+    "nothing": ("NULL", "{}"),
+    "collated": ("collate(concat('Ab', id), 'UTF8_LCASE')", "{} = concat('AB', id)"),
+    "time": ("make_time(int(id % 24), 1, 2.5)", "string({})"),
+    "shape": (
+        "st_setsrid(st_geomfromwkb(X'0101000000000000000000F03F0000000000000040'), 4326)",
+        "concat(st_srid({0}), hex(st_asbinary({0})))",
+    ),
+    "place": (
+        "st_geogfromwkb(X'0101000000000000000000F03F0000000000000040')",
+        "hex(st_asbinary({}))",
+    ),
+}
+
+
+def sometimes_null(name, sql):
+    return f"IF(hash(id, '{name}') % 5 = 0, NULL, {sql}) AS {name}"
+
+
+@pytest.fixture(scope="module")
+def rows(spark):
+    return spark.range(0, 300, 1, 1).selectExpr("id", *map(sometimes_null, COMMON, COMMON.values()))
+
+
+@pytest.fixture(scope="module")
+def parquet(rows, stored):
+    return stored(rows)
+
+
+def round_trip(table, udf=arrow_udf):
+    return lambda: table.select("*", *(echo(udf, table, name) for name in table.columns))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_common_types_in_each_family(spark, parquet, family):
+    with settings(spark, {SCAN_ROWS: 64, MAX_RECORDS: 100}):
+        assert len(same_rows(spark, round_trip(parquet, FAMILIES[family]))) == 300
+
+
+@pytest.mark.parametrize("source", ["no dictionary", "orc", "rows", "cache"])
+def test_common_types_from_each_source(spark, rows, stored, source):
+    table = {
+        "no dictionary": lambda: stored(rows, **{"parquet.enable.dictionary": "false"}),
+        "orc": lambda: stored(rows, "orc"),
+        "rows": lambda: rows,
+        "cache": lambda: rows.select("id", "flag", "tiny", "whole", "precise").cache(),
+    }[source]()
+    with settings(spark, {OFF_HEAP: True, SCAN_ROWS: 64, MAX_RECORDS: 100}):
+        same_rows(spark, round_trip(table))
+    spark.catalog.clearCache()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"spark.sql.execution.arrow.useLargeVarTypes": True},
+        {"spark.sql.execution.arrow.compression.codec": "zstd"},
+    ],
+    ids=["large offsets", "compressed"],
+)
+def test_arrow_settings(spark, parquet, setting):
+    with settings(spark, setting):
+        same_rows(spark, round_trip(parquet.select("id", "text", "raw", "lists")))
+
+
+@pytest.mark.parametrize("nested", [False, True], ids=["flat", "nested"])
+def test_rare_types(spark, nested):
+    def described(batch):
+        stream = pa.BufferOutputStream()
+        with pa.ipc.new_stream(stream, pa.schema([("x", batch.type)])) as writer:
+            writer.write(pa.record_batch([batch], ["x"]))
+        return pa.array([stream.getvalue().hex()] * len(batch))
+
+    # Python has no array class for year-month intervals, so they only pass through.
+    sent = [name for name in RARE if name != "months"]
+    table = spark.range(0, 20, 1, 1).selectExpr(
+        "id", *(sometimes_null(name, sql) for name, (sql, _) in RARE.items())
+    )
+    if nested:
+        table = table.select("id", *(F.array(F.struct(name)).alias(name) for name in RARE))
+    path = "{0}[0].{0}" if nested else "{0}"
+    shown = [F.expr(show.format(path.format(name))) for name, (_, show) in RARE.items()]
+    first = plain_udf(lambda i: i, "long")("id")
+
+    # The checkpoint keeps the columns from being computed above the operators.
+    table = table.localCheckpoint()
+    wire = [arrow_udf(lambda _, batch: described(batch), "string")(first, name) for name in sent]
+    same_rows(spark, lambda: table.select(*shown, *wire))
+
+
+def test_rare_types_as_results(spark, stored):
+    names = ["variant", "nothing", "collated", "time", "shape", "place"]
+    table = spark.range(0, 20, 1, 1).selectExpr(
+        "id", *(sometimes_null(name, RARE[name][0]) for name in names)
+    )
+    same_rows(
+        spark,
+        lambda: table.select("id", *(echo(plain_udf, table, name) for name in names)).selectExpr(
+            *(RARE[name][1].format(f"echo_{name}") for name in names)
+        ),
+    )
+
+
+def test_user_defined_types(spark, stored):
+    points = [(0, Vectors.dense(1, 2)), (1, None), (2, Vectors.sparse(3, {1: 4}))]
+    table = stored(spark.createDataFrame(points, ["id", "point"]).coalesce(1))
+    doubled = plain_udf(lambda v: v and Vectors.dense(v.toArray() * 2), VectorUDT())
+    found = same_rows(spark, lambda: table.select("*", doubled("point")))
+    assert found[0][2] == Vectors.dense(2, 4)
+
+
+def test_char_and_varchar(spark):
+    spark.sql("CREATE TABLE codes USING parquet AS SELECT 1 AS id")
+    spark.sql("ALTER TABLE codes ADD COLUMNS (fixed char(4), bounded varchar(4))")
+    spark.sql("INSERT INTO codes VALUES (2, 'a', 'b')")
+    bracket = plain_udf(lambda *values: repr(values), "string")
+    found = same_rows(spark, lambda: spark.table("codes").select("*", bracket("fixed", "bounded")))
+    assert {row[3] for row in found} == {"(None, None)", "('a   ', 'b')"}
+
+
+def test_partition_and_metadata_columns(spark, stored):
+    rows = spark.range(0, 90, 1, 1).selectExpr("id", "nullif(string(id DIV 40), '1') AS part")
+    table = stored(rows, partitionBy="part")
+    same_rows(spark, lambda: table.select("*", "_metadata", echo(arrow_udf, table, "part")))
+
+
+def test_duplicate_field_names(spark):
+    table = spark.range(0, 5, 1, 1).selectExpr("id", "named_struct('a', id, 'a', -id) AS twins")
+    table = table.localCheckpoint()
+    shown = arrow_udf(lambda _, twins: pa.array(map(repr, twins.to_pylist())), "string")
+    same_rows(
+        spark, lambda: table.select("*", shown(plain_udf(lambda i: i, "long")("id"), "twins"))
+    )
