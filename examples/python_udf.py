@@ -19,7 +19,7 @@ def minutes_made_up(departure_delay: pd.Series, arrival_delay: pd.Series) -> pd.
 
 
 def best_airlines(flights: DataFrame) -> DataFrame:
-    made_up = F.pandas_udf(minutes_made_up, "double")
+    made_up = F.pandas_udf(minutes_made_up, "double")  # type: ignore[call-overload]
     return (
         flights.where("dep_delay > 0")
         .withColumn("made_up", made_up("dep_delay", "arr_delay"))
