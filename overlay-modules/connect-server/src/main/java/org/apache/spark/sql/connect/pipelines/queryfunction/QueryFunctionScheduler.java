@@ -1,0 +1,153 @@
+package org.apache.spark.sql.connect.pipelines.queryfunction;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.TreeMap;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.pipelines.graph.DataflowGraph;
+import org.apache.spark.sql.pipelines.graph.DataflowGraphTransformer.TransformNodeFailedException;
+import org.apache.spark.sql.pipelines.graph.DataflowGraphTransformer.TransformNodeRetryableException;
+import org.apache.spark.sql.pipelines.graph.Flow;
+import org.apache.spark.sql.pipelines.graph.FlowResolver;
+import org.apache.spark.sql.pipelines.graph.Input;
+import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
+import org.apache.spark.sql.pipelines.graph.ResolvedFlow;
+import org.apache.spark.sql.pipelines.graph.UnresolvedFlow;
+import org.apache.spark.sql.pipelines.graph.VirtualTableInput;
+import org.apache.spark.sql.pipelines.queryfunction.GraphInputs;
+import org.apache.spark.sql.pipelines.queryfunction.ObservedLayout;
+import scala.collection.immutable.Map$;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Resolves a graph as far as its deferred query functions need, and has the client run each one
+ * when the datasets that it asks about are known. This comes before the pipeline's own resolution,
+ * which then never waits for a client, and which reports every failure and cycle met here.
+ *
+ * <p>Server and client take turns, so a function sees a graph and a session that stand still.
+ */
+final class QueryFunctionScheduler {
+  /** The other side of the exchange. */
+  interface Client {
+    /** Returns when every one of these flows has an answer. */
+    void run(List<ClientFlow> flows) throws Exception;
+  }
+
+  private final DataflowGraph graph;
+  private final FlowResolver resolver;
+  private final Client client;
+
+  private final Queue<UnresolvedFlow> toVisit = new ArrayDeque<>();
+  private final Map<TableIdentifier, List<UnresolvedFlow>> waitingFor = new HashMap<>();
+  private final TreeMap<Integer, List<UnresolvedFlow>> runnableByAttempts = new TreeMap<>();
+  private final Map<TableIdentifier, ResolvedFlow> resolvedFlows = new HashMap<>();
+  private scala.collection.immutable.Map<TableIdentifier, Input> resolved = Map$.MODULE$.empty();
+  private int unsettled;
+
+  QueryFunctionScheduler(PipelineUpdateContext update, Client client) {
+    this.graph = update.unresolvedGraph();
+    this.resolver = new FlowResolver(graph);
+    this.client = client;
+    for (Flow flow : CollectionConverters.asJava(graph.flows())) {
+      toVisit.add((UnresolvedFlow) flow);
+      if (flow.func() instanceof ClientFlow function && !function.isSettled()) {
+        function.useLayout(new ObservedLayout(update));
+        unsettled++;
+      }
+    }
+  }
+
+  void run() throws Exception {
+    while (unsettled > 0 && !(toVisit.isEmpty() && runnableByAttempts.isEmpty())) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException("Stopped resolving the graph");
+      }
+      if (toVisit.isEmpty()) {
+        // A function that has stopped before waits for the others. If it goes through many
+        // datasets, it would otherwise start again for each one.
+        runOnClient(runnableByAttempts.pollFirstEntry().getValue());
+      } else {
+        visit(toVisit.remove());
+      }
+    }
+  }
+
+  private void visit(UnresolvedFlow flow) {
+    if (flow.func() instanceof ClientFlow function && !function.isSettled()) {
+      Optional<TableIdentifier> awaited = function.awaitedDataset(attemptOf(flow));
+      if (awaited.isPresent()) {
+        park(flow, awaited.get());
+      } else {
+        runnableByAttempts.computeIfAbsent(function.attempts(), n -> new ArrayList<>()).add(flow);
+      }
+      return;
+    }
+    try {
+      publish(resolve(flow));
+    } catch (TransformNodeRetryableException e) {
+      park(flow, e.datasetIdentifier());
+    } catch (TransformNodeFailedException e) {
+      // Its readers stay parked, and are reported as failing because of it.
+    }
+  }
+
+  private ResolvedFlow resolve(UnresolvedFlow flow)
+      throws TransformNodeRetryableException, TransformNodeFailedException {
+    return resolver.attemptResolveFlow(flow, graph.inputIdentifiers(), resolved);
+  }
+
+  private void park(UnresolvedFlow flow, TableIdentifier awaited) {
+    waitingFor.computeIfAbsent(awaited, first -> new ArrayList<>()).add(flow);
+  }
+
+  /** Makes the flow's destination readable once all the flows that write it are resolved. */
+  private void publish(ResolvedFlow flow) {
+    resolvedFlows.put(flow.identifier(), flow);
+    TableIdentifier dataset = flow.destinationIdentifier();
+    List<ResolvedFlow> writers = new ArrayList<>();
+    for (Flow writer : CollectionConverters.asJava(graph.flowsTo().apply(dataset))) {
+      if (!resolvedFlows.containsKey(writer.identifier())) {
+        return;
+      }
+      writers.add(resolvedFlows.get(writer.identifier()));
+    }
+    resolved = resolved.updated(dataset, inputOf(dataset, writers));
+    toVisit.addAll(waitingFor.getOrDefault(dataset, List.of()));
+    waitingFor.remove(dataset);
+  }
+
+  private Input inputOf(TableIdentifier dataset, List<ResolvedFlow> writers) {
+    if (!graph.table().contains(dataset)) {
+      return writers.get(0);
+    }
+    List<TableIdentifier> names = writers.stream().map(ResolvedFlow::identifier).toList();
+    return new VirtualTableInput(
+        dataset,
+        graph.table().apply(dataset).specifiedSchema(),
+        CollectionConverters.asScala(names).toSet(),
+        CollectionConverters.asScala(writers).toSeq());
+  }
+
+  private void runOnClient(List<UnresolvedFlow> flows) throws Exception {
+    List<ClientFlow> functions = new ArrayList<>();
+    for (UnresolvedFlow flow : flows) {
+      ClientFlow function = (ClientFlow) flow.func();
+      function.begin(attemptOf(flow));
+      functions.add(function);
+    }
+    client.run(functions);
+    unsettled -= (int) functions.stream().filter(ClientFlow::isSettled).count();
+    toVisit.addAll(flows);
+  }
+
+  private ClientFlow.Attempt attemptOf(UnresolvedFlow flow) {
+    return new ClientFlow.Attempt(
+        new GraphInputs(graph.inputIdentifiers(), resolved.values(), flow.queryContext()),
+        CollectionConverters.asJava(flow.sqlConf()));
+  }
+}

@@ -1,0 +1,143 @@
+package org.apache.spark.sql.pipelines.queryfunction;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.catalog.CatalogManager;
+import org.apache.spark.sql.pipelines.graph.IdentifierHelper;
+import org.apache.spark.sql.pipelines.graph.QueryContext;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Tells which of a pipeline's datasets, if any, a name or a path in one flow's query means. */
+public final class DatasetNames {
+  private static final int MAX_NAME_PARTS = 3;
+
+  private final SparkSession spark;
+  private final Set<TableIdentifier> datasets;
+  private final QueryContext context;
+  private final String destination;
+
+  /**
+   * @param destination the unquoted name of the dataset that the flow writes
+   */
+  public DatasetNames(
+      SparkSession spark, Set<TableIdentifier> datasets, QueryContext context, String destination) {
+    this.spark = spark;
+    this.datasets = datasets;
+    this.context = context;
+    this.destination = destination;
+  }
+
+  /** The dataset that {@code spark.table} or a FROM clause means by these name parts. */
+  public Optional<TableIdentifier> byName(List<String> parts) {
+    if (parts.size() > MAX_NAME_PARTS) {
+      return Optional.empty();
+    }
+    if (parts.size() == 2 && parts.get(1).contains(Path.SEPARATOR)) {
+      return byLocation(parts.get(1));
+    }
+    TableIdentifier given =
+        IdentifierHelper.toTableIdentifier(CollectionConverters.asScala(parts).toSeq());
+    // A temporary view hides a table of the same name.
+    if (datasets.contains(given)) {
+      return Optional.of(given);
+    }
+    TableIdentifier qualified =
+        IdentifierHelper.fullyQualifyIdentifier(
+            given, context.currentCatalog(), context.currentDatabase());
+    if (datasets.contains(qualified)) {
+      return Optional.of(qualified);
+    }
+    if (spark.sessionState().conf().caseSensitiveAnalysis()) {
+      return Optional.empty();
+    }
+    return datasets.stream()
+        .filter(dataset -> dataset.table().equalsIgnoreCase(qualified.table()))
+        .filter(dataset -> dataset.quotedString().equalsIgnoreCase(qualified.quotedString()))
+        .findFirst();
+  }
+
+  /** The dataset with this name, which may be any text. */
+  public Optional<TableIdentifier> byName(String text) {
+    try {
+      return byName(
+          CollectionConverters.asJava(
+              spark.sessionState().sqlParser().parseMultipartIdentifier(text)));
+    } catch (ParseException notAName) {
+      return Optional.empty();
+    }
+  }
+
+  /** The dataset that a reader's {@code load} means. A file of that name comes first. */
+  public Optional<TableIdentifier> byLoadArgument(String argument) {
+    if (argument.contains(Path.SEPARATOR)) {
+      return byLocation(argument);
+    }
+    return byName(argument).filter(dataset -> !exists(new Path(argument)));
+  }
+
+  /**
+   * The dataset behind a stored table that the analyzer reached by itself, such as through a view
+   * in the catalog. That is a way for a flow to read its own earlier rows, so its destination does
+   * not count.
+   */
+  Optional<TableIdentifier> byStoredName(List<String> parts) {
+    return byName(parts).filter(this::isAnotherDataset);
+  }
+
+  static boolean inSessionCatalog(TableIdentifier table) {
+    return table.catalog().exists(CatalogManager.SESSION_CATALOG_NAME()::equalsIgnoreCase);
+  }
+
+  private Optional<TableIdentifier> byLocation(String path) {
+    String[] segments = path.split(Path.SEPARATOR, 0);
+    String folder = segments.length == 0 ? "" : segments[segments.length - 1];
+    return datasets.stream()
+        .filter(dataset -> dataset.table().equalsIgnoreCase(folder))
+        .filter(dataset -> inSessionCatalog(dataset) && isAnotherDataset(dataset))
+        .filter(dataset -> isStoredAt(dataset, new Path(path)))
+        .findFirst();
+  }
+
+  private boolean isAnotherDataset(TableIdentifier dataset) {
+    return !dataset.unquotedString().equals(destination);
+  }
+
+  private boolean isStoredAt(TableIdentifier table, Path path) {
+    SessionCatalog catalog = spark.sessionState().catalog();
+    if (!catalog.databaseExists(table.database().get())) {
+      return false;
+    }
+    URI location = catalog.defaultTablePath(table);
+    return qualify(new Path(location)).equals(qualify(path));
+  }
+
+  private Path qualify(Path path) {
+    return fileSystemOf(path).makeQualified(path);
+  }
+
+  private boolean exists(Path path) {
+    try {
+      return fileSystemOf(path).exists(path);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private FileSystem fileSystemOf(Path path) {
+    try {
+      return path.getFileSystem(spark.sessionState().newHadoopConf());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

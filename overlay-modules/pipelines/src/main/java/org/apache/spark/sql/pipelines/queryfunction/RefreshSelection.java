@@ -1,0 +1,36 @@
+package org.apache.spark.sql.pipelines.queryfunction;
+
+import java.util.List;
+import org.apache.spark.sql.pipelines.graph.AllTables$;
+import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
+import org.apache.spark.sql.pipelines.graph.PipelinesTableProperties;
+import org.apache.spark.sql.pipelines.graph.Table;
+import org.apache.spark.sql.pipelines.graph.TableFilter;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What a run's refresh options mean for one table, or for the sinks. */
+final class RefreshSelection {
+  private RefreshSelection() {}
+
+  static boolean writes(PipelineUpdateContext update, Table table) {
+    return selects(update.refreshTables(), table) || selects(update.fullRefreshTables(), table);
+  }
+
+  static boolean resets(PipelineUpdateContext update, Table table) {
+    return selects(update.fullRefreshTables(), table)
+        && (Boolean) PipelinesTableProperties.resetAllowed().fromMap(table.properties());
+  }
+
+  /** A selection holds qualified names, which a sink does not have. */
+  static boolean writesSinks(PipelineUpdateContext update) {
+    return update.refreshTables() instanceof AllTables$ || resetsSinks(update);
+  }
+
+  static boolean resetsSinks(PipelineUpdateContext update) {
+    return update.fullRefreshTables() instanceof AllTables$;
+  }
+
+  private static boolean selects(TableFilter filter, Table table) {
+    return filter.filter(CollectionConverters.asScala(List.of(table)).toSeq()).nonEmpty();
+  }
+}

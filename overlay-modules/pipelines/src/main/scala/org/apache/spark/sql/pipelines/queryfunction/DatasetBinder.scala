@@ -1,0 +1,76 @@
+package org.apache.spark.sql.pipelines.queryfunction
+
+import java.util.{Map => JMap}
+import java.util.concurrent.ConcurrentLinkedQueue
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.TableIdentifier
+import org.apache.spark.sql.catalyst.analysis._
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, SubqueryAlias}
+import org.apache.spark.sql.classic.{DataFrame, Dataset, SparkSession}
+import org.apache.spark.sql.pipelines.graph._
+
+/** The rules that replace the names in a flow's plan by the datasets and tables that they mean. */
+private[queryfunction] class DatasetBinder(
+    spark: SparkSession,
+    scope: FlowScope,
+    queryContext: QueryContext) {
+
+  private val loaded = new ConcurrentLinkedQueue[FlowFunctionResult]
+
+  /** One result for each name that was replaced. */
+  def reads: Seq[FlowFunctionResult] = loaded.asScala.toSeq
+
+  /** Leaves the names of other tables alone, for the analyzer or a later call of `analyze`. */
+  def bindDatasets(plan: LogicalPlan, arguments: JMap[String, LogicalPlan]): LogicalPlan =
+    CTESubstitution(plan).transformWithSubqueries(datasetRule(arguments))
+
+  def analyze(plan: LogicalPlan): DataFrame = {
+    val otherTables: PartialFunction[LogicalPlan, LogicalPlan] = { case u: UnresolvedRelation =>
+      replace(u, load(u, None))
+    }
+    val rule = datasetRule(JMap.of()).orElse(otherTables)
+    Dataset.ofRows(spark, CTESubstitution(plan).transformWithSubqueries(rule))
+  }
+
+  private def datasetRule(
+      arguments: JMap[String, LogicalPlan]): PartialFunction[LogicalPlan, LogicalPlan] = {
+    case UnresolvedRelation(Seq(name), _, _) if arguments.containsKey(name) =>
+      SubqueryAlias(name, arguments.get(name))
+
+    case u @ UnresolvedRelation(PipelineDataset(dataset), _, _) =>
+      val read = load(u.copy(multipartIdentifier = dataset.nameParts), scope.open(dataset))
+      replace(u, scope.layout.arrange(dataset, read))
+
+    // The name in IDENTIFIER(expression) is known only once the analyzer has folded it.
+    case p: PlanWithUnresolvedIdentifier =>
+      p.copy(planBuilder = (name, children) =>
+        p.planBuilder(name, children).transformUpWithSubqueries(datasetRule(arguments)))
+
+    // DESCRIBE and SHOW would answer from the table of an earlier run.
+    case UnresolvedTableOrView(PipelineDataset(dataset), _, _) =>
+      throw scope.refuseStoredTable(dataset)
+    case UnresolvedTable(PipelineDataset(dataset), _, _) =>
+      throw scope.refuseStoredTable(dataset)
+  }
+
+  private object PipelineDataset {
+    def unapply(name: Seq[String]): Option[TableIdentifier] =
+      Option(scope.names.byName(name.asJava).orElse(null))
+  }
+
+  private def load(relation: UnresolvedRelation, input: Option[Input]): LogicalPlan = {
+    val result = FlowAnalysis
+      .createUnscopedFlowFunction(relation)
+      .call(input.map(_.identifier).toSet, input.toSeq, Map.empty, queryContext, QueryOrigin.empty)
+    loaded.add(result)
+    result.dataFrame.get.queryExecution.analyzed
+  }
+
+  /** Spark Connect finds the DataFrame that a column came from by a tag on its plan. */
+  private def replace(relation: UnresolvedRelation, replacement: LogicalPlan): LogicalPlan = {
+    replacement.mergeTagsFrom(relation)
+    replacement
+  }
+}

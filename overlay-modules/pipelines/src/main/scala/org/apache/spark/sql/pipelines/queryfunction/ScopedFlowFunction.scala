@@ -1,0 +1,58 @@
+package org.apache.spark.sql.pipelines.queryfunction
+
+import scala.jdk.CollectionConverters._
+import scala.util.Try
+
+import org.apache.spark.sql.catalyst.{AliasIdentifier, TableIdentifier}
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.classic.SparkSession
+import org.apache.spark.sql.pipelines.graph._
+
+/** A flow function that plans and analyses its query in a [[FlowScope]]. */
+private[sql] abstract class ScopedFlowFunction extends FlowFunction {
+
+  protected def newScope(inputs: GraphInputs, origin: QueryOrigin): FlowScope
+
+  @throws[Exception]
+  protected def plan(scope: FlowScope): LogicalPlan
+
+  final override def call(
+      allInputs: Set[TableIdentifier],
+      availableInputs: Seq[Input],
+      configuration: Map[String, String],
+      queryContext: QueryContext,
+      queryOrigin: QueryOrigin): FlowFunctionResult = {
+    val inputs = new GraphInputs(allInputs, availableInputs, queryContext)
+    val scope = newScope(inputs, queryOrigin)
+    val dataFrame = Try(scope.run(configuration.asJava, () => scope.analyze(plan(scope))))
+
+    val reads = scope.binder.reads
+    val requested = scope.touched.asScala.toSet
+    val batch = reads.flatMap(_.batchInputs)
+    val streaming = reads.flatMap(_.streamingInputs)
+    val onlyAnalysed = (requested -- (batch ++ streaming).map(_.input.identifier))
+      .flatMap(inputs.find(_))
+      .map(input => ResolvedInput(input, AliasIdentifier(input.identifier.table)))
+    FlowFunctionResult(
+      requestedInputs = requested,
+      batchInputs = onlyAnalysed ++ batch,
+      streamingInputs = streaming.toSet,
+      usedExternalInputs = reads.flatMap(_.usedExternalInputs).toSet,
+      dataFrame = dataFrame,
+      sqlConf = configuration,
+      analysisWarnings = reads.flatMap(_.analysisWarnings))
+  }
+}
+
+/** The function of a flow whose query is already parsed, as those of SQL files are. */
+private[sql] class ParsedFlowFunction(query: LogicalPlan) extends ScopedFlowFunction {
+
+  override protected def newScope(inputs: GraphInputs, origin: QueryOrigin): FlowScope = {
+    val spark = SparkSession.active
+    val flowName = origin.objectName.getOrElse("")
+    val names = new DatasetNames(spark, inputs.all.asJava, inputs.queryContext, flowName)
+    new FlowScope(spark, flowName, inputs, names, DatasetLayout.AS_DEFINED)
+  }
+
+  override protected def plan(scope: FlowScope): LogicalPlan = query
+}
