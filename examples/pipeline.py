@@ -1,0 +1,79 @@
+"""A Declarative Pipeline whose query functions look at the schemas of the views that they read.
+
+Usage: python pipeline.py FLIGHTS_CSV
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from pyspark import pipelines as dp
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+CSV_CONF = "example.flights"
+
+
+def define_datasets(spark: SparkSession) -> None:
+    """Each dataset comes before the one that it reads, and stock Spark refuses the first two."""
+
+    @dp.materialized_view
+    def delays_by_airport() -> DataFrame:
+        flown = spark.table("flown")
+        delays = [name for name in flown.columns if name.endswith("_delay")]
+        averages = [F.round(F.avg(name), 1).alias(name) for name in delays]
+        return flown.groupBy(flown.origin).agg(F.count("*").alias("flights"), *averages)
+
+    @dp.temporary_view
+    def flown() -> DataFrame:
+        flights = spark.table("flights")
+        numbers = [name for name, kind in flights.dtypes if kind == "int"]
+        return flights.dropna(subset=numbers)
+
+    @dp.materialized_view
+    def flights() -> DataFrame:
+        path = spark.conf.get(CSV_CONF)
+        assert path is not None
+        return spark.read.csv(path, header=True, inferSchema=True, nullValue="NA")
+
+
+def main(flights_csv: str) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "datasets.py").write_text(Path(__file__).read_text())
+        spec = {
+            "name": "flights",
+            "storage": (folder / "storage").as_uri(),
+            "libraries": [{"glob": {"include": "datasets.py"}}],
+            "configuration": {CSV_CONF: str(Path(flights_csv).resolve())},
+        }
+        (folder / "spark-pipeline.yml").write_text(json.dumps(spec))
+        run = subprocess.run(
+            [
+                "spark-pipelines",
+                "--conf=spark.connect.grpc.binding.address=127.0.0.1",
+                "--conf=spark.ui.enabled=false",
+                "run",
+            ],
+            cwd=folder,
+            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"},
+            capture_output=True,
+            text=True,
+        )
+        if run.returncode != 0:
+            sys.exit(run.stdout + run.stderr)
+        print("A pipeline whose query functions use df.columns and df.dtypes:")
+        print(*(line for line in run.stdout.splitlines() if "COMPLETED" in line), sep="\n")
+        result = pd.read_parquet(folder / "spark-warehouse" / "delays_by_airport")
+        print(result.sort_values("origin").to_string(index=False))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
+else:
+    # spark-pipelines imports this file as the pipeline's source.
+    define_datasets(SparkSession.active())
