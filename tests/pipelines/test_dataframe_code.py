@@ -51,7 +51,9 @@ def ran_twice(spark, tmp_path_factory):
     project.run(dry=True)
     assert project.tables() == set()
     project.run(refresh=["trips"])
-    project.add("trips.sql", f"CREATE MATERIALIZED VIEW trips AS SELECT * FROM {ROWS.format(km=77)}")
+    project.add(
+        "trips.sql", f"CREATE MATERIALIZED VIEW trips AS SELECT * FROM {ROWS.format(km=77)}"
+    )
     project.run()
     return project
 

@@ -69,7 +69,7 @@ def test_a_handler_catches_only_real_errors(trips):
         def found():
             seen = columns_of("trips") + columns_of("trips", "price") + columns_of("absent")
             with ThreadPoolExecutor(1) as pool:
-                seen += pool.submit(columns_of, "late").result()
+                seen += pool.submit(columns_of, "LATE").result()
             return spark.range(1).select(F.lit(" ".join(seen)).alias("text"))
 
         @dp.temporary_view

@@ -117,7 +117,9 @@ class RawClient:
         conf = {**project.conf, TIMEOUT: timeout}
         created = self.send(create_dataflow_graph={"sql_conf": conf}).create_dataflow_graph_result
         self.graph = {"dataflow_graph_id": created.dataflow_graph_id}
-        self.send(define_output={**self.graph, "output_name": "v", "output_type": "MATERIALIZED_VIEW"})
+        self.send(
+            define_output={**self.graph, "output_name": "v", "output_type": "MATERIALIZED_VIEW"}
+        )
         self.send(define_flow={**self.graph, "flow_name": "v", "target_dataset_name": "v"})
 
     def send(self, **command):

@@ -66,7 +66,11 @@ def test_every_way_to_read_a_dataset_waits_for_it(project, server):
     project.add("shouted.sql", "CREATE MATERIALIZED VIEW shouted AS SELECT * FROM BASE")
     define(2)
     project.register()
-    events = [r["pipeline_event_result"].event.message for r in project.start() if "pipeline_event_result" in r]
+    events = [
+        r["pipeline_event_result"].event.message
+        for r in project.start()
+        if "pipeline_event_result" in r
+    ]
     written = events.index(f"Flow spark_catalog.{project.database}.base has COMPLETED.")
     for name in [*readers, "shouted"]:
         assert project.rows(name) == [(2,)], name

@@ -86,7 +86,7 @@ class Guard:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stub, name)
 
-    def AnalyzePlan(self, request: pb2.AnalyzePlanRequest, **options: Any) -> Any:  # noqa: N802
+    def AnalyzePlan(self, request: pb2.AnalyzePlanRequest, **options: Any) -> Any:
         kind = str(request.WhichOneof("analyze"))
         self._refuse_if_changing(kind)
         needs_no_graph = kind == "spark_version" or (
@@ -99,7 +99,7 @@ class Guard:
         with self._noticing_missing_input():
             return self._stub.AnalyzePlan(request, **options)
 
-    def ExecutePlan(self, request: pb2.ExecutePlanRequest, **options: Any) -> Any:  # noqa: N802
+    def ExecutePlan(self, request: pb2.ExecutePlanRequest, **options: Any) -> Any:
         plan = self._decompressed(request.plan)
         self._refuse_if_changing(
             plan.root.catalog.WhichOneof("cat_type")
@@ -111,7 +111,7 @@ class Guard:
         request.user_context.extensions.add().Pack(self._context)
         return self._watched(self._stub.ExecutePlan(request, **options))
 
-    def Config(self, request: pb2.ConfigRequest, **options: Any) -> Any:  # noqa: N802
+    def Config(self, request: pb2.ConfigRequest, **options: Any) -> Any:
         self._refuse_if_changing(request.operation.WhichOneof("op_type"))
         return self._stub.Config(request, **options)
 

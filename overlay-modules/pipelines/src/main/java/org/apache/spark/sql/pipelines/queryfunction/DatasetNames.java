@@ -60,10 +60,12 @@ public final class DatasetNames {
     if (spark.sessionState().conf().caseSensitiveAnalysis()) {
       return Optional.empty();
     }
-    return datasets.stream()
-        .filter(dataset -> dataset.table().equalsIgnoreCase(qualified.table()))
-        .filter(dataset -> dataset.quotedString().equalsIgnoreCase(qualified.quotedString()))
-        .findFirst();
+    // A view may be named after the outside table that it reads, in another case.
+    return inAnyCase(qualified)
+        .or(
+            () ->
+                inAnyCase(given)
+                    .filter(view -> !spark.catalog().tableExists(qualified.quotedString())));
   }
 
   /** The dataset with this name, which may be any text. */
@@ -96,6 +98,13 @@ public final class DatasetNames {
 
   static boolean inSessionCatalog(TableIdentifier table) {
     return table.catalog().exists(CatalogManager.SESSION_CATALOG_NAME()::equalsIgnoreCase);
+  }
+
+  private Optional<TableIdentifier> inAnyCase(TableIdentifier name) {
+    return datasets.stream()
+        .filter(dataset -> dataset.table().equalsIgnoreCase(name.table()))
+        .filter(dataset -> dataset.quotedString().equalsIgnoreCase(name.quotedString()))
+        .findFirst();
   }
 
   private Optional<TableIdentifier> byLocation(String path) {

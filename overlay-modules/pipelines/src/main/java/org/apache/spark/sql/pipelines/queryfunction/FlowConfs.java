@@ -21,8 +21,8 @@ public final class FlowConfs {
   private FlowConfs() {}
 
   /**
-   * Calls {@code analysis} while the session has these confs. Flows that agree with the session
-   * run side by side; one that has to change it runs alone.
+   * Calls {@code analysis} while the session has these confs. Flows that agree with the session run
+   * side by side; one that has to change it runs alone.
    */
   static <T> T callWith(SparkSession spark, Map<String, String> confs, Callable<T> analysis)
       throws Exception {
@@ -67,14 +67,13 @@ public final class FlowConfs {
 
   private static <T> T callWithChanged(
       SparkSession spark, Map<String, String> confs, Callable<T> analysis) throws Exception {
+    scala.collection.Map<String, String> original = spark.conf().getAll();
     Map<String, Option<String>> replaced = new HashMap<>();
     try {
       confs.forEach(
           (key, value) -> {
-            Option<String> before =
-                spark.conf().contains(key) ? spark.conf().getOption(key) : Option.empty();
             spark.conf().set(key, value);
-            replaced.put(key, before);
+            replaced.put(key, original.get(key));
           });
       return analysis.call();
     } finally {

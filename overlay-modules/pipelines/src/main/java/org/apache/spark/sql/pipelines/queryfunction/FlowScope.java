@@ -76,7 +76,8 @@ public final class FlowScope {
       try {
         return FlowConfs.callWith(spark, applied, analysis);
       } catch (Exception e) {
-        UnwrittenRowsException scan = ExceptionUtils.throwableOfType(e, UnwrittenRowsException.class);
+        UnwrittenRowsException scan =
+            ExceptionUtils.throwableOfType(e, UnwrittenRowsException.class);
         if (scan != null) {
           throw refuse(QueryFunctionErrors.needsRows(flowName, scan.dataset()));
         }

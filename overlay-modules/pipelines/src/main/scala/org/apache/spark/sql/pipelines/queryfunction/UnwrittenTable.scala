@@ -11,8 +11,8 @@ import org.apache.spark.sql.pipelines.util.{InputReadOptions, StreamingReadOptio
 import org.apache.spark.sql.types.StructType
 
 /**
- * Stands for a table that this run has yet to write. It can be analysed, but a scan of it fails:
- * an empty relation would let whatever reads rows during analysis go on with a wrong answer.
+ * Stands for a table that this run has yet to write. It can be analysed, but a scan of it fails: an
+ * empty relation would let whatever reads rows during analysis go on with a wrong answer.
  */
 private[queryfunction] class UnwrittenTable(val identifier: TableIdentifier, schema: StructType)
     extends Input {

@@ -2,7 +2,11 @@ package org.apache.spark.sql.pipelines.queryfunction
 
 import org.apache.spark.sql.AnalysisException
 import org.apache.spark.sql.catalyst.TableIdentifier
-import org.apache.spark.sql.catalyst.analysis.{UnresolvedAttribute, UnresolvedRelation, UnresolvedTranspose}
+import org.apache.spark.sql.catalyst.analysis.{
+  UnresolvedAttribute,
+  UnresolvedRelation,
+  UnresolvedTranspose
+}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.pipelines.graph._
 import org.apache.spark.sql.test.SharedSparkSession
@@ -80,9 +84,8 @@ class FlowScopeSuite extends SharedSparkSession {
       graph.resolutionFailedFlow(id("turned")).failure.head.asInstanceOf[AnalysisException],
       condition = "PIPELINE_QUERY_FUNCTION.NEEDS_ROWS",
       sqlState = "38000",
-      parameters = Map(
-        "flowName" -> id("turned").unquotedString,
-        "datasetName" -> id("base").unquotedString))
+      parameters =
+        Map("flowName" -> id("turned").unquotedString, "datasetName" -> id("base").unquotedString))
   }
 
   test("a cycle has all of its members and no others") {

@@ -20,7 +20,6 @@ import org.apache.spark.sql.pipelines.queryfunction.FlowScope;
 import org.apache.spark.sql.pipelines.queryfunction.GraphInputs;
 import org.apache.spark.sql.pipelines.queryfunction.QueryFunctionErrors;
 import org.apache.spark.sql.pipelines.queryfunction.ScopedFlowFunction;
-import scala.util.Try;
 
 /**
  * The server's side of one query function. It keeps the function's relation unplanned, since
@@ -94,15 +93,19 @@ final class ClientFlow extends ScopedFlowFunction {
   }
 
   /** The dataset that the function would stop at if it ran now, as far as that is known. */
-  Optional<TableIdentifier> awaitedDataset(Attempt next) {
+  Optional<TableIdentifier> awaitedDataset(Attempt next) throws InterruptedException {
     for (Relation asked : firstQuestion) {
       FlowScope scope = newScope(next.inputs());
-      RelationPlanner planner = newPlanner(scope);
-      // Any other error is for the function to meet, and perhaps to catch.
-      var unused = Try.apply(() -> Checked.call(() -> scope.run(next.confs(), () -> planner.plan(asked))));
-      if (scope.missing().isPresent()) {
-        missing = scope.missing().get();
-        return scope.missing();
+      try {
+        scope.run(next.confs(), () -> newPlanner(scope).plan(asked));
+      } catch (InterruptedException e) {
+        throw e;
+      } catch (Exception e) {
+        // Any other error is for the function to meet, and perhaps to catch.
+        if (scope.missing().isPresent()) {
+          missing = scope.missing().get();
+          return scope.missing();
+        }
       }
     }
     firstQuestion = List.of();

@@ -16,8 +16,8 @@ import org.apache.spark.sql.connect.service.SessionHolder;
 public final class QueryFunctionRequests {
   private QueryFunctionRequests() {}
 
-  public static <T> T analyze(SessionHolder session, AnalyzePlanRequest request, Callable<T> handler)
-      throws Exception {
+  public static <T> T analyze(
+      SessionHolder session, AnalyzePlanRequest request, Callable<T> handler) throws Exception {
     Need need = request.hasInputFiles() ? Need.ROWS : Need.SCHEMA;
     return serve(session, request.getUserContext(), need, handler);
   }
@@ -25,7 +25,11 @@ public final class QueryFunctionRequests {
   public static void execute(ExecuteHolder operation, Runnable handler) throws Exception {
     ExecutePlanRequest request = operation.request();
     if (request.getPlan().hasRoot()) {
-      serve(operation.sessionHolder(), request.getUserContext(), Need.ROWS, Executors.callable(handler));
+      serve(
+          operation.sessionHolder(),
+          request.getUserContext(),
+          Need.ROWS,
+          Executors.callable(handler));
     } else {
       handler.run();
     }

@@ -77,7 +77,7 @@ final class QueryFunctionScheduler {
     }
   }
 
-  private void visit(UnresolvedFlow flow) {
+  private void visit(UnresolvedFlow flow) throws InterruptedException {
     if (flow.func() instanceof ClientFlow function && !function.isSettled()) {
       Optional<TableIdentifier> awaited = function.awaitedDataset(attemptOf(flow));
       if (awaited.isPresent()) {

@@ -22,8 +22,9 @@ import scala.Function1;
 
 /**
  * Steers {@link SparkConnectPlanner} while it plans for a flow. That planner analyses the input of
- * many operators as it goes, so the pipeline's datasets are bound at the leaves, before any operator
- * sees them. The session's plan cache knows nothing of graphs or flow confs, and is left out.
+ * many operators as it goes, so the pipeline's datasets are bound at the leaves, before any
+ * operator sees them. The session's plan cache knows nothing of graphs or flow confs, and is left
+ * out.
  */
 public final class RelationPlanner {
   private static final ThreadLocal<RelationPlanner> ACTIVE = new ThreadLocal<>();
@@ -47,7 +48,11 @@ public final class RelationPlanner {
    * @param plannedOnce the flow's plans that read outside data to find their schema. They are made
    *     once, so that the schema cannot change between the resolution and the write.
    */
-  RelationPlanner(SessionHolder session, ClientGraph graph, FlowScope scope, Map<Relation, LogicalPlan> plannedOnce) {
+  RelationPlanner(
+      SessionHolder session,
+      ClientGraph graph,
+      FlowScope scope,
+      Map<Relation, LogicalPlan> plannedOnce) {
     this.session = session;
     this.planner = new SparkConnectPlanner(session, scala.Option.empty());
     this.graph = graph;
