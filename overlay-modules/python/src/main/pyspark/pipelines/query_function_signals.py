@@ -43,10 +43,12 @@ class _SignalledRun:
         self._inbox: queue.Queue[dict[str, Any] | _End] = queue.Queue()
 
     def responses(self, start: pb2.Command) -> Iterator[dict[str, Any]]:
-        signals = pb2.Command()
-        request = signals.pipeline_command.get_query_function_execution_signal_stream
-        request.dataflow_graph_id = self._functions.graph_id
-        request.client_id = self._functions.client_id
+        request = pb2.PipelineCommand.GetQueryFunctionExecutionSignalStream(
+            dataflow_graph_id=self._functions.graph_id, client_id=self._functions.client_id
+        )
+        signals = pb2.Command(
+            pipeline_command=pb2.PipelineCommand(get_query_function_execution_signal_stream=request)
+        )
         try:
             self._start_reader(signals, of_run=False)
             self._start_reader(start, of_run=True)
