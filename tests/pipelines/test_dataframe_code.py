@@ -28,7 +28,7 @@ EXPRESSIONS = {
     "mapped": "df.mapInPandas(lambda frames: (f[f.id > 1] for f in frames), df.schema)",
     "applied": "df.groupBy('id').applyInPandas(lambda f: f[['id']].head(1), 'id long')",
     "udf": "df.select(F.udf(lambda text: text.upper(), 'string')(df.city).alias('city'))",
-    "local_rows": "df.join(spark.createDataFrame([('oslo', 'no')], 'city string, c string'), 'city')",
+    "local": "df.join(spark.createDataFrame([('oslo', 'no')], 'city string, c string'), 'city')",
     "sql_columns": "df.select(spark.sql('SELECT * EXCEPT (id) FROM trips').columns)",
     "sql_argument": "spark.sql('SELECT id FROM {d} WHERE km > :n', {'n': 9}, d=df.fillna(10))",
     "sql_both": "spark.sql('SELECT t.km FROM {d} d JOIN trips t USING (id)', d=df).distinct()",

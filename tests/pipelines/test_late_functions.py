@@ -42,7 +42,8 @@ def test_sees_the_state_of_its_decoration(trips):
         @dp.materialized_view
         def note():
             width = len(spark.table("trips").columns)
-            return spark.range(1).select(F.lit(pathlib.Path("note.txt").read_text()[:width]).alias("t"))
+            text = pathlib.Path("note.txt").read_text()
+            return spark.range(1).select(F.lit(text[:width]).alias("text"))
 
         os.chdir("..")
         len = None

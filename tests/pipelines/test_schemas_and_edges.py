@@ -143,7 +143,8 @@ def test_the_catalog_and_outside_data_answer(trips):
             exists = [spark.catalog.tableExists(name) for name in ("trips", "limits", "absent")]
             most = spark.table("limits").first().most
             text = f"{listed} {exists} {most} {spark.version}"
-            return spark.table("limits").groupBy().pivot("most").count().withColumn("t", F.lit(text))
+            pivoted = spark.table("limits").groupBy().pivot("most").count()
+            return pivoted.withColumn("text", F.lit(text))
         """
     )
     project.source("limits", "SELECT 7 AS most")
