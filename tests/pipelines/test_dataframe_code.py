@@ -1,7 +1,6 @@
 """Everyday DataFrame code over a dataset that is defined later gives what it gives anywhere."""
 
 import pytest
-from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 from support.pipelines import Project
@@ -10,6 +9,8 @@ ROWS = """
     VALUES (1, 'oslo', 30), (1, 'oslo', 30), (2, '?', CAST(NULL AS INT)), (3, 'rome', {km})
     AS t(id, city, km)
 """
+
+IMPORTS = "from functools import reduce\nfrom pyspark.sql import Window\n"
 
 EXPRESSIONS = {
     "column_names": "df.select([F.col(c).alias('t_' + c) for c in df.columns])",
@@ -34,6 +35,7 @@ EXPRESSIONS = {
     "sql_both": "spark.sql('SELECT t.km FROM {d} d JOIN trips t USING (id)', d=df).distinct()",
     "sql_cte": "spark.sql('WITH trips AS (SELECT id FROM trips) SELECT * FROM trips').dropna()",
     "sql_identifier": "spark.sql(\"SELECT * FROM IDENTIFIER('tri' || 'ps')\").drop('id')",
+    "deep": "reduce(lambda d, n: d.where(f'id > -{n}'), range(80), df).select(df.id)",
     "upper_case": "spark.table('TRIPS')",
 }
 
@@ -46,7 +48,7 @@ def ran_twice(spark, tmp_path_factory):
         f"@dp.materialized_view\ndef {name}():\n    df = spark.table('trips')\n    return {code}\n"
         for name, code in EXPRESSIONS.items()
     )
-    project.add("readers.py", "from pyspark.sql import Window\n" + functions)
+    project.add("readers.py", IMPORTS + functions)
     project.add("trips.sql", f"CREATE MATERIALIZED VIEW trips AS SELECT * FROM {ROWS.format(km=1)}")
     project.run(dry=True)
     assert project.tables() == set()
@@ -62,7 +64,8 @@ def ran_twice(spark, tmp_path_factory):
 def test_gives_the_table_of_plain_code(spark, ran_twice, name):
     spark.catalog.setCurrentDatabase(ran_twice.database)
     spark.catalog.refreshTable("trips")
-    names = {"spark": spark, "df": spark.table("trips"), "F": F, "Window": Window}
+    names = {"spark": spark, "df": spark.table("trips"), "F": F}
+    exec(IMPORTS, names)
     expected = eval(EXPRESSIONS[name], names)
     assert spark.table(name).dtypes == expected.dtypes
     assert ran_twice.rows(name) == sorted(map(tuple, expected.collect()), key=repr)

@@ -130,7 +130,9 @@ class Guard:
 
     def _wait_for(self, relations: list[pb2.Relation]) -> NoReturn:
         if self.pending is None:
-            self.pending = pb2.QueryFunctionFailure.AnalysisPending(relations=relations)
+            self.pending = pb2.QueryFunctionFailure.AnalysisPending()
+            for relation in relations:
+                self.pending.relations.add().CopyFrom(relation)
         raise InputNotReady()
 
     def _refuse_if_changing(self, kind: str | None) -> None:

@@ -101,7 +101,7 @@ class _SignalledRun:
         # The error that led here matters more than one from a server that is out of reach.
         with contextlib.suppress(Exception):
             self._client.interrupt_tag(self._tag)
-            self._functions.send(pb2.PipelineCommand(drop_dataflow_graph=drop))
+            self._functions.send("drop_dataflow_graph", drop)
 
 
 def _run_has_ended(error: Exception) -> bool:

@@ -6,6 +6,7 @@ import uuid
 from dataclasses import dataclass
 
 import pyspark.sql.connect.proto as pb2
+from google.protobuf.message import Message
 from pyspark.errors import PySparkException, PySparkRuntimeError, PySparkTypeError
 from pyspark.pipelines.block_session_mutations import ERROR_CLASS, block_session_mutations
 from pyspark.pipelines.flow import Flow
@@ -56,9 +57,9 @@ class QueryFunctions:
             sql_conf=flow.spark_conf,
             client_id=self.client_id,
             source_code_location=location,
-            query_function_result=result,
         )
-        name = self.send(pb2.PipelineCommand(define_flow=definition)).define_flow_result
+        definition.query_function_result.CopyFrom(result)
+        name = self.send("define_flow", definition).define_flow_result
         if result.HasField("failure"):
             self._deferred[_dotted(name.resolved_identifier)] = _Deferred(flow, snapshot)
 
@@ -80,10 +81,13 @@ class QueryFunctions:
             answer.relation.CopyFrom(result.relation)
         else:
             answer.failure.CopyFrom(result.failure)
-        self.send(pb2.PipelineCommand(define_flow_query_function_result=answer))
+        self.send("define_flow_query_function_result", answer)
 
-    def send(self, command: pb2.PipelineCommand) -> pb2.PipelineCommandResult:
-        _, properties, _ = self.client.execute_command(pb2.Command(pipeline_command=command))
+    def send(self, kind: str, message: Message) -> pb2.PipelineCommandResult:
+        # Unlike CopyFrom, protobuf's constructors refuse a plan that is 50 operators deep.
+        command = pb2.Command()
+        getattr(command.pipeline_command, kind).CopyFrom(message)
+        _, properties, _ = self.client.execute_command(command)
         result: pb2.PipelineCommandResult = properties["pipeline_command_result"]
         return result
 
@@ -104,9 +108,10 @@ class QueryFunctions:
             if guard.pending is None:
                 _name_flow_if_side_effect(name, error)
                 raise
+        result = pb2.QueryFunctionResult()
         if guard.pending is not None:
-            failure = pb2.QueryFunctionFailure(analysis_pending=guard.pending)
-            return pb2.QueryFunctionResult(failure=failure)
+            result.failure.analysis_pending.CopyFrom(guard.pending)
+            return result
         plan = getattr(returned, "_plan", None)
         if not isinstance(plan, LogicalPlan):
             location = flow.source_code_location
@@ -118,7 +123,8 @@ class QueryFunctions:
                     "type": type(returned).__name__,
                 },
             )
-        return pb2.QueryFunctionResult(relation=plan.plan(self.client))
+        result.relation.CopyFrom(plan.plan(self.client))
+        return result
 
 
 def graph_created(
