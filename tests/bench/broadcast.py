@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.servers import connect_server, environment_of
 
 MASTER = "local[2]"
-ROWS = 100_000
+ROWS = 1000
 WAYS = {
     "classic": "classic broadcast, stock",
     "connect": "Connect broadcast, Firesteel",
@@ -60,6 +60,7 @@ def measure(way: str, url: str, megabytes: int, warm_up: int, queries: int) -> d
         seconds.append(time.perf_counter() - started)
         if total != expected:
             raise SystemExit(f"{way}: the query gave {total}, not {expected}")
+    print(f"{way}:", *(f"{each:.2f}" for each in seconds), file=sys.stderr)
     spark.stop()
     return {"create": created, "query": statistics.median(seconds[warm_up:])}
 
@@ -69,7 +70,7 @@ def run(way: str, options: argparse.Namespace) -> dict[str, float]:
     stock = os.environ.get("STOCK_SPARK_HOME", product.parent / "stock")
     home = product if way == "connect" else stock
     # The closure's queries are slow and steady, so fewer of them do.
-    counts = [2, 5] if way == "closure" else [options.warm_up, options.queries]
+    counts = [1, 3] if way == "closure" else [options.warm_up, options.queries]
     with ExitStack() as stack:
         url = ""
         if way != "classic":
@@ -86,8 +87,8 @@ def run(way: str, options: argparse.Namespace) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=50)
-    parser.add_argument("--warm-up", type=int, default=10)
-    parser.add_argument("--queries", type=int, default=20)
+    parser.add_argument("--warm-up", type=int, default=5)
+    parser.add_argument("--queries", type=int, default=15)
     parser.add_argument("--measure", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:

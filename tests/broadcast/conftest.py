@@ -1,4 +1,4 @@
-"""Two servers serve most tests: a local one with low limits, and a small secured cluster."""
+"""A local server with low limits serves the quick tests, and a secured cluster the slow ones."""
 
 import pytest
 

@@ -79,11 +79,11 @@ def programs(spark_home, tmp_path_factory):
     return Programs(spark_home, tmp_path_factory.mktemp("programs"))
 
 
+@pytest.mark.slow
 def test_scala_on_real_executors(programs, cluster):
     assert programs.run("ScalaCases", cluster.url, *ON_EXECUTORS) == ON_EXECUTORS
 
 
-@pytest.mark.slow
 def test_scala_in_local_mode(programs, server):
     assert programs.run("ScalaCases", server.url, *ON_EXECUTORS) == ON_EXECUTORS
 
@@ -110,6 +110,7 @@ def test_the_same_java_classes_on_classic(programs, monkeypatch):
     assert programs.call("spark-submit", *options, programs.jar, "classic") == JAVA_OUTCOMES
 
 
+@pytest.mark.slow
 def test_official_server_is_said_to_lack_the_feature(programs, stock_server):
     outcomes = programs.run("ScalaCases", stock_server.url, "udf")
     assert outcomes == {"udf": "BROADCAST_NOT_SUPPORTED_BY_SERVER"}

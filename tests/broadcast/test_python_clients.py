@@ -39,6 +39,7 @@ def run(program, argument, folder, environment):
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).splitlines()
 
 
+@pytest.mark.slow
 def test_the_same_source_on_classic(tmp_path):
     environment = {k: v for k, v in os.environ.items() if k != "SPARK_CONNECT_MODE_ENABLED"}
     assert run(JOB, "local[1]", tmp_path, environment)[0] == "EWR ['EWR']"
@@ -79,6 +80,7 @@ print(hasattr(spark, "broadcast"), spark.range(1).select(F.udf(lambda key: "EWR"
     assert run(program, server.url, tmp_path, environment_of(stock_home)) == ["False EWR"]
 
 
+@pytest.mark.slow
 def test_official_server_is_said_to_lack_the_feature(stock_server):
     with session(stock_server.url) as spark:
         with pytest.raises(PySparkException, match="server does not support broadcast variables"):

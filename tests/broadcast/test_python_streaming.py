@@ -65,6 +65,7 @@ def test_apply_in_pandas_with_state(any_spark, stream):
     assert collect(coded) == CODES
 
 
+@pytest.mark.slow
 def test_stateful_processor_reads_the_value_in_init(any_spark, stream):
     airports = any_spark.broadcast(AIRPORTS)
 

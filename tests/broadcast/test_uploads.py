@@ -129,6 +129,7 @@ def test_an_upload_serves_one_command_of_its_own_session(server, spark):
         create(spark)
 
 
+@pytest.mark.slow
 def test_encrypted_cluster_has_no_plain_text_on_disk(cluster, cluster_spark):
     secret = os.urandom(16).hex().encode()
     value = b"".join(secret + os.urandom(1000) for _ in range(2000))
