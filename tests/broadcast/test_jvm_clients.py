@@ -118,6 +118,6 @@ def test_official_server_is_said_to_lack_the_feature(programs, stock_server):
 
 @pytest.mark.slow
 def test_512_mib(programs):
-    with connect_server({"spark.driver.memory": "1500m"}) as server:
+    with connect_server({"spark.driver.memory": "2g"}) as server:
         outcomes = programs.run("ScalaCases", server.url, "value_of_512_mib")
     assert outcomes == {"value_of_512_mib": "true"}
