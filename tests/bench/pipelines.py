@@ -85,9 +85,9 @@ def timer_of(spark_home: Path) -> Iterator[Timer]:
         yield seconds
 
 
-def scaling(ours: Timer, repeats: int) -> None:
-    ours("chain", 500, ANALYSES, True)
-    for shape in UPSTREAM:
+def scaling(ours: Timer, shapes: list[str], repeats: int) -> None:
+    ours(shapes[0], 500, ANALYSES, True)
+    for shape in shapes:
         pairs = [[ours(shape, n, ANALYSES, True) for n in (50, 500)] for _ in range(repeats)]
         few, many = map(statistics.median, zip(*pairs))
         print(
@@ -116,7 +116,7 @@ def overhead(ours: Timer, stock: Timer, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["scaling", "overhead"])
+    parser.add_argument("--only", choices=[*UPSTREAM, "overhead"])
     parser.add_argument("--repeats", type=int, default=3, help="timed runs, after the warm-up")
     parser.add_argument("--serve", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -127,8 +127,8 @@ def main() -> None:
     stock = Path(os.environ.get("STOCK_SPARK_HOME", product.parent / "stock"))
     if options.only != "overhead":
         with timer_of(product) as ours:
-            scaling(ours, options.repeats)
-    if options.only != "scaling":
+            scaling(ours, [options.only] if options.only else list(UPSTREAM), options.repeats)
+    if options.only not in UPSTREAM:
         with timer_of(product) as ours, timer_of(stock) as official:
             overhead(ours, official, options.repeats)
 

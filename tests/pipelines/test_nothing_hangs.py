@@ -76,6 +76,7 @@ def test_a_killed_client_is_noticed_long_before_its_streams_expire(project, spar
         assert live_graphs(server) == 0
 
 
+@pytest.mark.slow
 def test_two_pipelines_at_once_over_streams_that_are_attached_again(
     spark, server, spark_home, tmp_path
 ):

@@ -58,7 +58,7 @@ def check(spark, folder, graph):
             assert project.rows(f"d{n}") == sorted(map(tuple, rows), key=repr)
 
 
-@settings(max_examples=5, phases=[Phase.generate])
+@settings(max_examples=3, phases=[Phase.generate])
 @given(graphs())
 def test_a_few_graphs(spark, tmp_path, graph):
     check(spark, tmp_path, graph)

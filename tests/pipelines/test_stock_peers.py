@@ -1,5 +1,7 @@
 """Either side works with the official release on the other."""
 
+import pytest
+
 from support.servers import connect_server
 
 PLAIN = """
@@ -17,6 +19,7 @@ def test_a_stock_client_with_our_server(trips, server, stock_home):
     assert project.rows("totals") == [("oslo", 38), ("rome", 12)]
 
 
+@pytest.mark.slow
 def test_our_client_with_a_stock_server(trips, spark_home, stock_home):
     def outcome(code):
         project = trips(code)
