@@ -35,6 +35,8 @@ ON_THE_DRIVER = {
     "value_on_client": "true",
     "value_of_70_mib": "BROADCAST_VALUE_TOO_LARGE",
     "other_session": "BROADCAST_NOT_FOUND",
+    "schema_after_destroy": "n BROADCAST_NOT_FOUND",
+    "parent_expires": "0",
     "listing": "true",
     "not_serializable": "true",
     "oversized_closure": "true",

@@ -1,11 +1,14 @@
 """Who can use a variable, for how long, and what is left when it goes."""
 
+import gc
 import os
 import pickle
 import re
 import subprocess
+import weakref
 
 import pytest
+from pyspark import StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
@@ -40,6 +43,35 @@ def test_value_is_a_copy_taken_when_broadcast(spark):
     assert handle.value is handle.value
 
 
+def test_reading_the_value_leaves_its_class_alone(spark):
+    class Model:
+        threshold = 0.5
+
+    handle = spark.broadcast(Model())
+    Model.threshold = 0.9
+    assert type(handle.value) is Model
+    assert Model.threshold == 0.9
+
+
+def test_value_outlives_its_class(spark):
+    class Model:
+        threshold = 0.5
+
+    handle, original = spark.broadcast(Model()), weakref.ref(Model)
+    del Model
+    gc.collect()
+    assert original() is None
+    assert handle.value.threshold == 0.5
+
+
+def test_functions_made_in_a_loop_keep_their_own_handles(spark):
+    def look_up(handle):
+        return F.udf(lambda key: handle.value[key])
+
+    columns = [look_up(spark.broadcast([code]))("id") for code in CODES]
+    assert list(spark.range(0, 1, 1, 1).select(columns).first()) == CODES
+
+
 def test_value_that_cannot_be_pickled(spark):
     with pytest.raises(pickle.PicklingError, match="generator"):
         spark.broadcast(code for code in CODES)
@@ -62,6 +94,33 @@ def test_destroy_ends_every_use_but_spares_an_equal_value(spark):
         with not_found():
             use()
     assert codes_by_udf(spark, twin) == CODES
+
+
+@pytest.mark.parametrize("destroyed", ["outer", "inner"])
+def test_dataframe_can_be_unpersisted_after_destroy(server, destroyed):
+    with session(server.url) as spark:
+        spark.conf.set("spark.connect.session.planCache.enabled", "false")
+        inner = spark.broadcast(AIRPORTS)
+        outer = spark.broadcast([inner])
+        code = F.udf(lambda key: outer.value[0].value[key])
+        query = keys(spark).select(code("id").alias("code")).persist(StorageLevel.MEMORY_ONLY)
+        assert column(query) == CODES
+        {"outer": outer, "inner": inner}[destroyed].destroy(blocking=True)
+        assert query.storageLevel == StorageLevel.MEMORY_ONLY
+        query.unpersist(blocking=True)
+        assert query.storageLevel == StorageLevel.NONE
+        assert query.select("code").schema.names == ["code"]
+        with not_found():
+            query.collect()
+
+
+def test_plan_analyzed_after_destroy_does_not_run(spark):
+    handle = spark.broadcast(AIRPORTS)
+    handle.destroy()
+    query = keys(spark).select(F.udf(lambda key: handle.value[key])("id").alias("code"))
+    assert query.columns == ["code"]  # Puts the plan into the server's plan cache.
+    with not_found():
+        query.collect()
 
 
 def test_destroy_spares_a_cached_artifact_with_the_same_bytes(spark):
@@ -109,6 +168,18 @@ def test_clone_keeps_the_value_until_it_closes_too(server):
     assert codes_by_udf(clone, kept) == CODES
     clone.stop()
     wait_for(lambda: large_files(server) <= before, "the value's file to go", seconds=20)
+
+
+def test_handle_goes_through_a_clone_once_the_parent_has_expired(server):
+    with session(server.url) as parent:
+        handle, orphan = parent.broadcast(AIRPORTS), parent.broadcast(AIRPORTS)
+        clone = parent.cloneSession()
+        parent.client.release_session()  # As on expiry, the client stays open.
+        handle.unpersist()
+        handle.destroy()
+        assert [info.id for info in clone.listBroadcasts()] == [orphan.id]
+        clone.stop()
+        orphan.destroy()
 
 
 def test_destroy_reaches_a_clone(server):

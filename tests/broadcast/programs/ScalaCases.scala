@@ -175,6 +175,27 @@ object ScalaCases {
     finally clone.close()
   }
 
+  private def schemaAfterDestroy(): String = {
+    val handle = spark.broadcast(fleet)
+    val query = keys().select(udf((key: Long) => handle.value.seats(key)).apply(col("id")).as("n"))
+    handle.destroy()
+    s"${text(query.unpersist().columns)} ${outcome(query.collect())}"
+  }
+
+  private def parentExpires(): Int = {
+    val parentUrl = s"$url/;session_id=${UUID.randomUUID()}"
+    val parent = SparkSession.builder().remote(parentUrl).create()
+    val handle = parent.broadcast("value")
+    val clone = parent.cloneSession()
+    // Ends the session behind its client's back, as expiry does.
+    SparkSession.builder().remote(parentUrl).create().close()
+    try {
+      handle.unpersist()
+      handle.destroy()
+      clone.listBroadcasts().length
+    } finally Seq(clone, parent).foreach(_.close())
+  }
+
   private def listing(): Boolean = {
     val handle = spark.broadcast(new Array[Byte](5000))
     spark.listBroadcasts().exists(info => info.id == handle.id && info.size / 100 == 50)
@@ -207,6 +228,8 @@ object ScalaCases {
     "use_after_destroy" -> (() => useAfterDestroy()),
     "other_session" -> (() => otherSession()),
     "clone_outlives_parent" -> (() => cloneOutlivesParent()),
+    "schema_after_destroy" -> (() => schemaAfterDestroy()),
+    "parent_expires" -> (() => parentExpires()),
     "listing" -> (() => listing()),
     "not_serializable" -> (() => outcome(spark.broadcast(new Object)).contains("NotSerializable")),
     "oversized_closure" -> (() => oversizedClosure()),

@@ -1,6 +1,7 @@
 """Broadcast variables in the Spark Connect client."""
 
 import hashlib
+import io
 import pickle
 import threading
 from collections.abc import Iterable
@@ -8,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, Optional, TypeVar
 
 import grpc
 import pyspark.sql.connect.proto as proto
-from pyspark.errors import PySparkAttributeError, PySparkNotImplementedError
+from pyspark.cloudpickle import cloudpickle
+from pyspark.errors import PySparkAttributeError, PySparkException, PySparkNotImplementedError
 from pyspark.errors.utils import ErrorClassesReader
 from pyspark.serializers import CloudPickleSerializer
 from pyspark.sql.broadcast import BroadcastInfo, BroadcastRef, _client_handles, _recording
@@ -54,8 +56,33 @@ class RemoteBroadcast:
 
     def _send(self, command: proto.Command) -> None:
         # With no session left open, the server has freed the variable already.
-        if holders := self._open_holders():
-            holders[0].execute_command(command)
+        for client in self._open_holders():
+            try:
+                client.execute_command(command)
+                return
+            except PySparkException as error:
+                # A client learns that its session has expired only by using it.
+                if not (error.getCondition() or "").startswith("INVALID_HANDLE.SESSION_"):
+                    raise
+
+
+class _ClassSparingUnpickler(pickle.Unpickler):
+    """
+    Reads a pickle in the process that wrote it. There cloudpickle reuses a class that it pickled by
+    value, such as one of ``__main__``, and would reset its attributes to the pickled ones.
+    """
+
+    def __init__(self, pickled: bytes) -> None:
+        super().__init__(io.BytesIO(pickled))
+        with cloudpickle._DYNAMIC_CLASS_TRACKER_LOCK:
+            self._existing: set[type] = set(cloudpickle._DYNAMIC_CLASS_TRACKER_BY_CLASS)
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        if found is not cloudpickle._class_setstate:
+            return found
+        existing = self._existing  # Capturing self would keep the pickle alive in a cycle.
+        return lambda cls, state: cls if cls in existing else found(cls, state)
 
 
 class Broadcast(BroadcastRef[T]):
@@ -90,7 +117,7 @@ class Broadcast(BroadcastRef[T]):
                 pickled = self._pickled
                 if pickled is None:
                     raise self._not_found()
-                self.__dict__["value"] = pickle.loads(pickled)
+                self.__dict__["value"] = _ClassSparingUnpickler(pickled).load()
                 self._pickled = None
             return self.__dict__["value"]
 

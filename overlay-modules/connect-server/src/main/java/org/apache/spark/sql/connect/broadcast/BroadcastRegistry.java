@@ -23,6 +23,10 @@ import org.apache.spark.util.Utils;
  * The broadcast variables of one session, and its uploads that have not become one yet. Ids and
  * hashes from a request are looked up here and nowhere else. Thread-safe; slow work is done outside
  * the lock.
+ *
+ * <p>A destroyed variable stays here, without its value, for requests that only analyze a plan:
+ * Spark plans a DataFrame again to unpersist it, and must arrive at an equal plan. A task that gets
+ * such a variable fails.
  */
 public final class BroadcastRegistry {
   private record Upload(String hash, ValueFile file) {}
@@ -34,10 +38,15 @@ public final class BroadcastRegistry {
 
   /**
    * What a Python function with these ids needs, each variable after those that its value holds.
+   *
+   * @param analysisOnly whether the request runs nothing, and so may name destroyed variables
    */
-  public List<Broadcast<PythonBroadcast>> pythonVariables(List<Long> ids) {
+  public List<Broadcast<PythonBroadcast>> pythonVariables(List<Long> ids, boolean analysisOnly) {
     Set<SharedBroadcast> needed = new LinkedHashSet<>();
-    getAll(ids, BROADCAST_VALUE_TYPE_PYTHON).forEach(variable -> addWithNested(variable, needed));
+    ids.forEach(id -> addWithNested(get(id, BROADCAST_VALUE_TYPE_PYTHON, analysisOnly), needed));
+    if (!analysisOnly) {
+      needed.forEach(SharedBroadcast::assertLive);
+    }
     List<Broadcast<PythonBroadcast>> handles = new ArrayList<>();
     needed.forEach(variable -> handles.add(new PythonHandle(variable)));
     return handles;
@@ -45,7 +54,6 @@ public final class BroadcastRegistry {
 
   private static void addWithNested(SharedBroadcast variable, Set<SharedBroadcast> needed) {
     if (!needed.contains(variable)) {
-      variable.assertLive();
       variable.nested().forEach(inner -> addWithNested(inner, needed));
       needed.add(variable);
     }
@@ -55,12 +63,18 @@ public final class BroadcastRegistry {
    * Deserializes a JVM function, giving it this session's variables in place of its references.
    *
    * @param listedIds only checked, since a client need not list any
+   * @param analysisOnly whether the request runs nothing, and so may name destroyed variables
    */
-  public <T> T resolving(List<Long> listedIds, Supplier<T> deserialize) {
-    getAll(listedIds, BROADCAST_VALUE_TYPE_JVM);
+  public <T> T resolving(List<Long> listedIds, boolean analysisOnly, Supplier<T> deserialize) {
+    listedIds.forEach(id -> get(id, BROADCAST_VALUE_TYPE_JVM, analysisOnly));
     ClassLoader loader = Utils.getContextOrSparkClassLoader();
     return ConnectBroadcastRef.resolving(
-        id -> new JvmHandle(get(id, BROADCAST_VALUE_TYPE_JVM), loader), deserialize);
+        id -> new JvmHandle(get(id, BROADCAST_VALUE_TYPE_JVM, analysisOnly), loader), deserialize);
+  }
+
+  /** Deserializes a JVM function that is about to run. */
+  public <T> T resolving(List<Long> listedIds, Supplier<T> deserialize) {
+    return resolving(listedIds, /* analysisOnly= */ false, deserialize);
   }
 
   /** Makes this registry, of a new clone, a holder of the variables that its parent has now. */
@@ -72,9 +86,9 @@ public final class BroadcastRegistry {
   }
 
   private synchronized List<SharedBroadcast> retainAll() {
-    List<SharedBroadcast> live = list();
-    live.forEach(SharedBroadcast::retain);
-    return live;
+    List<SharedBroadcast> held = List.copyOf(variables.values());
+    held.forEach(SharedBroadcast::retain);
+    return held;
   }
 
   /** Frees the uploads, and the variables that no other session holds. */
@@ -140,30 +154,28 @@ public final class BroadcastRegistry {
 
   /** Destroys a variable for every session that holds it. */
   void destroy(long id, boolean blocking) {
-    SharedBroadcast variable;
-    synchronized (this) {
-      variable = get(id);
-      variables.remove(id);
-    }
-    variable.destroy(blocking);
+    get(id).destroy(blocking);
   }
 
   /** The live variables, oldest first. */
   synchronized List<SharedBroadcast> list() {
-    variables.values().removeIf(SharedBroadcast::isDestroyed);
-    return List.copyOf(variables.values());
+    return variables.values().stream().filter(variable -> !variable.isDestroyed()).toList();
   }
 
-  synchronized SharedBroadcast get(long id) {
+  SharedBroadcast get(long id) {
+    return get(id, /* orDestroyed= */ false);
+  }
+
+  private synchronized SharedBroadcast get(long id, boolean orDestroyed) {
     SharedBroadcast variable = variables.get(id);
-    if (variable == null || variable.isDestroyed()) {
+    if (variable == null || (variable.isDestroyed() && !orDestroyed)) {
       throw BroadcastErrors.notFound(id);
     }
     return variable;
   }
 
-  private SharedBroadcast get(long id, BroadcastValueType valueType) {
-    SharedBroadcast variable = get(id);
+  private SharedBroadcast get(long id, BroadcastValueType valueType, boolean orDestroyed) {
+    SharedBroadcast variable = get(id, orDestroyed);
     if (variable.valueType() != valueType) {
       throw BroadcastErrors.notFound(id);
     }
@@ -171,6 +183,6 @@ public final class BroadcastRegistry {
   }
 
   private List<SharedBroadcast> getAll(Collection<Long> ids, BroadcastValueType valueType) {
-    return ids.stream().map(id -> get(id, valueType)).toList();
+    return ids.stream().map(id -> get(id, valueType, /* orDestroyed= */ false)).toList();
   }
 }

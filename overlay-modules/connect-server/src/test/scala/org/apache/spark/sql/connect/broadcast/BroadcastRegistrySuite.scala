@@ -65,7 +65,7 @@ class BroadcastRegistrySuite extends SparkFunSuite with SharedSparkContext {
   test("a Python function cannot have a JVM value") {
     val registry = new BroadcastRegistry
     val id = create(registry, "value").id
-    assertNotFound(id)(registry.pythonVariables(Collections.singletonList(Long.box(id))))
+    assertNotFound(id)(registry.pythonVariables(Collections.singletonList(Long.box(id)), false))
   }
 
   test("an upload is encrypted, and goes with its session if no command claims it") {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.connect.proto.Command;
 import org.apache.spark.connect.proto.DestroyBroadcastCommand;
 import org.apache.spark.connect.proto.UnpersistBroadcastCommand;
@@ -60,10 +61,26 @@ public final class RemoteBroadcast {
 
   /** With no session left open, the server has freed the variable and there is nothing to do. */
   private void send(Command.Builder command) {
-    holders.stream()
-        .filter(client -> !isClosed(client))
-        .findFirst()
-        .ifPresent(client -> ClientCalls.execute(client, command.build()));
+    for (SparkConnectClient client : holders) {
+      if (isClosed(client)) {
+        continue;
+      }
+      try {
+        ClientCalls.execute(client, command.build());
+        return;
+      } catch (Exception e) { // Scala throws SparkException, which is checked, undeclared.
+        if (!saysSessionEnded(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** A client learns that its session has expired only by using it. */
+  private static boolean saysSessionEnded(Exception error) {
+    return error instanceof SparkThrowable thrown
+        && thrown.getCondition() != null
+        && thrown.getCondition().startsWith("INVALID_HANDLE.SESSION_");
   }
 
   private static boolean isClosed(SparkConnectClient client) {
