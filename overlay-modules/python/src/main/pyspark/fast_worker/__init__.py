@@ -1,0 +1,4 @@
+"""Shortcuts for the Python worker, each with the same outcome as the code that it goes around.
+
+Spark's worker calls into these modules. They are internal, and do nothing outside a SQL task.
+"""

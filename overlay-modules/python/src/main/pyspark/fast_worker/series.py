@@ -1,0 +1,92 @@
+"""Converts between Arrow and pandas directly where Spark's general conversion would change nothing.
+
+Each function returns None for a column that needs the general conversion, with its coercions and
+its errors.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pyspark.fast_worker import task
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+# Sharing equal strings costs a hash of each. It pays in memory only for a large group.
+_MOST_ROWS_UNSHARED = 1 << 15
+
+
+def from_arrow(column: pa.Array | pa.ChunkedArray) -> pd.Series | None:
+    if not task.enabled:
+        return None
+    import pandas as pd
+    import pyarrow as pa
+
+    kind = column.type
+    if pa.types.is_string(kind) and len(column) <= _MOST_ROWS_UNSHARED:
+        return column.to_pandas(deduplicate_objects=False)
+    is_one_chunk = isinstance(column, pa.ChunkedArray) and column.num_chunks == 1
+    if is_one_chunk and kind.id in _number_dtypes() and column.null_count == 0 < len(column):
+        return pd.Series(column.chunk(0).to_numpy(), name=column._name, copy=False)
+    return None
+
+
+def to_arrow(series: Any, kind: pa.DataType | None) -> pa.Array | None:
+    if not task.enabled or kind is None:
+        return None
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa
+
+    if type(series) is not pd.Series or not isinstance(series.dtype, np.dtype):
+        return None
+    values = series.values
+    if values.dtype == object:
+        return _from_objects(values, kind)
+    if _has_numbers_of(values, kind) and not _may_have_nulls(values):
+        return pa.array(values, type=kind)
+    return None
+
+
+def _from_objects(values: Any, kind: pa.DataType) -> pa.Array | None:
+    import numpy as np
+    import pyarrow as pa
+
+    if pa.types.is_string(kind):
+        try:
+            # pandas' other marks for a missing value, such as NaN, are errors here.
+            return pa.array(values, type=kind, from_pandas=False)
+        except (TypeError, ValueError):
+            return None
+    if not pa.types.is_list(kind) or set(map(type, values)) != {np.ndarray}:
+        return None
+    if not all(row.ndim == 1 and _has_numbers_of(row, kind.value_type) for row in values):
+        return None
+    lists = pa.array(values, type=kind, from_pandas=False)
+    # Whether a NaN inside a list stays, or becomes null, depends on its width.
+    plain = isinstance(lists, pa.Array) and not _may_have_nulls(lists.values.to_numpy())
+    return lists if plain else None
+
+
+def _has_numbers_of(values: Any, kind: pa.DataType) -> bool:
+    return values.dtype is _number_dtypes().get(kind.id)
+
+
+def _may_have_nulls(values: Any) -> bool:
+    import numpy as np
+
+    # NaN is null to pandas, and so is infinity under one of its options.
+    return values.dtype.kind == "f" and not np.isfinite(values).all()
+
+
+@cache
+def _number_dtypes() -> dict[int, Any]:
+    """NumPy's dtype for each Arrow type, by id, that has the same bytes."""
+    import numpy as np
+    import pyarrow as pa
+
+    dtypes = map(np.dtype, ["int8", "int16", "int32", "int64", "float32", "float64"])
+    return {pa.from_numpy_dtype(dtype).id: dtype for dtype in dtypes}

@@ -1,0 +1,36 @@
+"""Whether the running task takes the shortcuts."""
+
+import os
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import IO
+
+CONF = "spark.sql.execution.python.fastWorker.enabled"
+
+# A task's properties have the session's settings exactly when they have this one.
+_SQL_EXECUTION = "spark.sql.execution.id"
+
+enabled = False
+
+
+def begin(properties: Mapping[str, str], connection: IO[bytes]) -> None:
+    """Called as each task starts. A reused worker may serve sessions with different settings."""
+    global enabled
+    was_enabled = enabled
+    enabled = (
+        _SQL_EXECUTION in properties and properties.get(CONF, "true").strip().lower() == "true"
+    )
+    if enabled != was_enabled and os.name == "posix":
+        _send_without_delay(connection, enabled)
+
+
+def _send_without_delay(connection: IO[bytes], on: bool) -> None:
+    """TCP holds the tail of a result back until the JVM acknowledges the rest, up to 40 ms."""
+    # The option does not exist on a Unix domain socket, which has no such delay.
+    with suppress(OSError):
+        blocking = os.get_blocking(connection.fileno())
+        with socket.socket(fileno=os.dup(connection.fileno())) as duplicate:
+            # A default timeout that a UDF has set would make the shared connection non-blocking.
+            os.set_blocking(connection.fileno(), blocking)
+            duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, on)
