@@ -1,7 +1,6 @@
 package firesteel.build;
 
 import firesteel.build.dist.SparkHome;
-import firesteel.build.system.Archives;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Program;
@@ -9,7 +8,6 @@ import firesteel.build.system.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -19,38 +17,28 @@ record Demo(Workspace workspace) {
   private static final String COMPARED = "python_udf.py";
 
   private static final String RESULT_HEADING = "== Result ==\n";
-  private static final String FLIGHTS = "flights.csv";
 
   void run() throws IOException {
     SparkHome firesteel = workspace.firesteelHome();
     SparkHome stock = workspace.stockHome();
-    Path folder = Folders.fresh(workspace.work().resolve("demo"));
-    unpackFlights(folder);
+    Path flights = workspace.unpackFlights(Folders.fresh(workspace.work().resolve("demo")));
     Path examples = firesteel.path().resolve("examples");
 
-    String[] ours = run(examples.resolve(COMPARED), firesteel, folder).split(RESULT_HEADING, 2);
-    String[] theirs = run(examples.resolve(COMPARED), stock, folder).split(RESULT_HEADING, 2);
+    String[] ours = run(examples.resolve(COMPARED), firesteel, flights).split(RESULT_HEADING, 2);
+    String[] theirs = run(examples.resolve(COMPARED), stock, flights).split(RESULT_HEADING, 2);
     System.out.print(ours[0] + RESULT_HEADING);
     System.out.println(sideBySide("Firesteel\n" + ours[1], "Stock Spark\n" + theirs[1]));
 
     for (var example : Folders.files(examples).entrySet()) {
       if (example.getKey().matches("[^/]+\\.py") && !example.getKey().equals(COMPARED)) {
-        System.out.println(run(example.getValue(), firesteel, folder));
+        System.out.println(run(example.getValue(), firesteel, flights));
       }
     }
   }
 
-  private void unpackFlights(Path folder) throws IOException {
-    String zip = FLIGHTS + ".zip";
-    Archives.unpackTarball(
-        workspace.demoData(), folder, name -> Optional.of(zip).filter(name::endsWith));
-    Archives.unpackZip(folder.resolve(zip), folder, FLIGHTS::equals);
-  }
-
-  private static String run(Path example, SparkHome home, Path folder) throws IOException {
+  private static String run(Path example, SparkHome home, Path flights) throws IOException {
     Progress.step("Running examples/" + example.getFileName() + " on " + home.path());
-    Program.Result result =
-        home.python().with(example, folder.resolve(FLIGHTS)).in(folder).capture();
+    Program.Result result = home.python().with(example, flights).in(flights.getParent()).capture();
     if (!result.succeeded()) {
       throw new BuildException(
           example + " failed on " + home.path() + ".",

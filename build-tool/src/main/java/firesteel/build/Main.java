@@ -93,6 +93,17 @@ public final class Main implements Callable<Integer> {
     new Tests(workspace(), slow ? "" : "not slow").run();
   }
 
+  @Command(description = "Run the benchmarks, or one: ./build.sh bench NAME -- OPTION...")
+  void bench(@Parameters(paramLabel = "NAME OPTION", arity = "0..*") List<String> arguments)
+      throws IOException {
+    Benchmarks benchmarks = new Benchmarks(workspace());
+    if (arguments == null) {
+      benchmarks.runAll();
+    } else {
+      benchmarks.run(arguments.get(0), arguments.subList(1, arguments.size()));
+    }
+  }
+
   @Command(description = "Build if stale, then run Maven on the line: ./build.sh mvn -- ARG...")
   int mvn(@Parameters(paramLabel = "ARG", arity = "1..*") List<String> arguments)
       throws IOException {

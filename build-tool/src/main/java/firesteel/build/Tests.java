@@ -1,6 +1,5 @@
 package firesteel.build;
 
-import firesteel.build.dist.SparkHome;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Program;
@@ -9,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -28,12 +26,10 @@ record Tests(Workspace workspace, String markers) {
     if (!maven.runVisibly()) {
       failed.add("./build.sh mvn test");
     }
-    SparkHome firesteel = workspace.firesteelHome();
-    Map<String, String> stock = Map.of("STOCK_SPARK_HOME", workspace.stockHome().path().toString());
     for (Path suite : pythonSuites()) {
       Progress.step("Running the tests in " + suite);
-      Program pytest = firesteel.python().with("-m", "pytest", "-m", markers, suite);
-      if (!pytest.environment(stock).in(workspace.root()).runVisibly()) {
+      Program pytest = workspace.pythonBesideStock().with("-m", "pytest", "-m", markers, suite);
+      if (!pytest.in(workspace.root()).runVisibly()) {
         failed.add("pytest " + suite);
       }
     }

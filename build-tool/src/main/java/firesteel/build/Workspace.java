@@ -11,12 +11,14 @@ import firesteel.build.lock.Lock;
 import firesteel.build.overlay.Overlay;
 import firesteel.build.series.SourceTree;
 import firesteel.build.series.UpstreamSources;
+import firesteel.build.system.Archives;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Program;
 import firesteel.build.system.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 
 /** One line of a checkout: where its things are, and the steps from the lock to a Spark home. */
@@ -51,8 +53,21 @@ final class Workspace {
     return work;
   }
 
-  Path demoData() throws IOException {
-    return downloads.get(lock.demoData());
+  /** Puts the flights that left New York in 2013 into the folder, and returns the CSV file. */
+  Path unpackFlights(Path folder) throws IOException {
+    String csv = "flights.csv";
+    String zip = csv + ".zip";
+    Archives.unpackTarball(
+        downloads.get(lock.demoData()), folder, name -> Optional.of(zip).filter(name::endsWith));
+    Archives.unpackZip(folder.resolve(zip), folder, csv::equals);
+    return folder.resolve(csv);
+  }
+
+  /** The built tarball's Python, for programs that compare it with the official release. */
+  Program pythonBesideStock() throws IOException {
+    return firesteelHome()
+        .python()
+        .environment(Map.of("STOCK_SPARK_HOME", stockHome().path().toString()));
   }
 
   Path checkout() throws IOException {

@@ -58,6 +58,12 @@ public final class Program {
     return this;
   }
 
+  /** Adds a folder to the end of a list such as {@code PATH}. */
+  public Program alsoSearching(String variable, Path folder) {
+    builder.environment().merge(variable, folder.toString(), (list, added) -> list + ":" + added);
+    return this;
+  }
+
   /** Drops the inherited variables whose names start with the prefix. */
   public Program withoutVariables(String prefix) {
     builder.environment().keySet().removeIf(name -> name.startsWith(prefix));

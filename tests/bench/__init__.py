@@ -1,0 +1,1 @@
+"""Benchmarks beside stock Spark. `./build.sh bench` runs them."""

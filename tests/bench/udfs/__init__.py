@@ -1,0 +1,1 @@
+"""The benchmark of Python UDFs. `udf.py` beside this package runs it."""

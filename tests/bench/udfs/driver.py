@@ -1,0 +1,137 @@
+"""One Spark in a process of its own, which runs workloads on request."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import psutil
+import pyarrow as pa
+from pyspark import cloudpickle
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from bench.udfs import workloads
+from support.servers import environment_of
+
+CORES = 2
+BATCH_ROWS = 10_000
+SAMPLE_ROWS = 20 * BATCH_ROWS
+
+Request = Callable[..., Any]
+
+
+@contextmanager
+def driver_of(spark_home: Path) -> Iterator[Request]:
+    """Yields a function that calls a method of a `Driver` in a fresh process with this Spark."""
+    environment = environment_of(spark_home)
+    # A spawned process takes this one's environment and module path as they are when it starts.
+    module_path = [*environment["PYTHONPATH"].split(os.pathsep), *sys.path]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+
+        def request(method: str, *arguments: object) -> Any:
+            return process.submit(_serve, method, *arguments).result()
+
+        with mock.patch.dict(os.environ, environment), mock.patch("sys.path", module_path):
+            started = request("home")
+        if started != spark_home:
+            raise RuntimeError(f"the driver for {spark_home} imported pyspark from {started}")
+        yield request
+        request("stop")
+
+
+def _serve(method: str, *arguments: object) -> Any:
+    return getattr(_driver(), method)(*arguments)
+
+
+@cache
+def _driver() -> Driver:
+    return Driver()
+
+
+class Driver:
+    workload: workloads.Workload
+    source: DataFrame
+
+    def __init__(self) -> None:
+        cloudpickle.register_pickle_by_value(workloads)
+        conf = {
+            "spark.driver.memory": "2g",
+            "spark.log.level": "ERROR",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+        }
+        self.spark = SparkSession.builder.master(f"local[{CORES}]").config(map=conf).getOrCreate()
+
+    def home(self) -> Path:
+        return Path(F.__file__).parents[4]
+
+    def stop(self) -> None:
+        self.spark.stop()
+
+    def write_table(self, name: str, data: Path, scale: float) -> None:
+        workloads.WORKLOADS[name].table.write(self.spark, data, scale)
+
+    def open(self, name: str, data: Path, scale: float) -> None:
+        self.workload = workloads.WORKLOADS[name]
+        self.spark.catalog.clearCache()
+        session = self.spark.newSession()
+        for key, value in self.workload.conf.items():
+            session.conf.set(key, value)
+        table = self.workload.table
+        rows = session.read.load(str(table.folder(data, scale)), table.format)
+        self.source = self.workload.before(rows)
+
+    def checksum(self) -> tuple[object, ...]:
+        """The same for the same rows in any order."""
+        result = self.workload.query(self.source)
+        row_hash = F.xxhash64(*result.columns, F.isnull("out")).cast("decimal(30)")
+        return (result.schema.simpleString(), *result.agg(F.count("*"), F.sum(row_hash)).head())
+
+    def seconds(self) -> float:
+        return _seconds_to_write(self.workload.query(self.source))
+
+    def peak_memory(self) -> tuple[int, int]:
+        """The most resident bytes of the JVM, and of its workers together, during one run."""
+        self.spark._jvm.System.gc()  # Gives back the heap that earlier workloads grew.
+        (jvm,) = (child for child in psutil.Process().children() if child.name() == "java")
+        samples = []
+        with ThreadPoolExecutor(1) as thread:
+            run = thread.submit(self.seconds)
+            while not samples or not wait([run], timeout=0.05).done:
+                with suppress(psutil.NoSuchProcess):
+                    workers = sum(each.memory_info().rss for each in jvm.children(recursive=True))
+                    samples.append((jvm.memory_info().rss, workers))
+            run.result()
+        return max(sample[0] for sample in samples), max(sample[1] for sample in samples)
+
+    def floor(self) -> float:
+        """The query with a built-in for the UDF, plus the bare functions spread over the cores."""
+        without_python = self.workload.query_without_python
+        query = min(_seconds_to_write(without_python(self.source)) for _ in range(4))
+        sample = self.source.selectExpr(*self.workload.arguments).limit(SAMPLE_ROWS).toArrow()
+        functions = 0.0
+        for batch in sample.combine_chunks().to_batches(BATCH_ROWS):
+            columns = batch.columns
+            for call in self.workload.calls:
+                arguments = [call.api.unpack(column) for column in columns]
+                start = time.perf_counter()
+                result = call.api.call(call.function, *arguments)
+                functions += time.perf_counter() - start
+                columns = [pa.array(result)]
+        return query + functions * self.source.count() / sample.num_rows / CORES
+
+
+def _seconds_to_write(query: DataFrame) -> float:
+    start = time.perf_counter()
+    query.write.save(format="noop", mode="overwrite")
+    return time.perf_counter() - start

@@ -1,0 +1,71 @@
+"""The benchmark's measurements, as a table and as a chart."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from bench.udfs.workloads import THROUGHPUT
+
+MEBIBYTE = 2**20
+
+
+@dataclass
+class Runs:
+    """One Spark's runs of one workload."""
+
+    seconds: list[float] = field(default_factory=list)
+    peak_memory: list[tuple[int, int]] = field(default_factory=list)
+
+    def memory(self) -> str:
+        jvm, workers = (median(peaks) / MEBIBYTE for peaks in zip(*self.peak_memory))
+        return f"{jvm:.0f} + {workers:.0f}"
+
+
+@dataclass
+class Comparison:
+    stock: Runs = field(default_factory=Runs)
+    firesteel: Runs = field(default_factory=Runs)
+    floor: float = 0.0
+
+    def speed_up(self) -> float:
+        return median(self.stock.seconds) / median(self.firesteel.seconds)
+
+
+def table(results: Mapping[str, Comparison]) -> str:
+    """In Markdown, as docs/ holds it."""
+    rows = [
+        ["Workload", "Stock s", "Firesteel s", "Speed-up", "Floor s", "Stock MiB", "Firesteel MiB"]
+    ]
+    for name, result in results.items():
+        sides = (result.stock, result.firesteel)
+        times = [f"{median(side.seconds):.2f}" for side in sides]
+        ratio, floor = f"{result.speed_up():.2f}x", f"{result.floor:.2f}"
+        rows.append([name, *times, ratio, floor, *(side.memory() for side in sides)])
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
+    lines.append("\nMiB: peak resident memory of the JVM + of its Python processes.")
+    if counted := [results[w.name].speed_up() for w in THROUGHPUT if w.name in results]:
+        mean = geometric_mean(counted)
+        lines.append(f"Geometric mean of {len(counted)} throughput workloads: {mean:.2f}x")
+    return "\n".join(lines)
+
+
+def draw(results: Mapping[str, Comparison], path: Path) -> None:
+    speed_ups = [result.speed_up() for result in results.values()]
+    figure = Figure(figsize=(7, 1 + 0.22 * len(results)), layout="constrained")
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(list(results), speed_ups, color="#d9622b"), fmt="%.1fx", padding=3)
+    axes.axvline(1, color="#444444", linewidth=1)
+    axes.margins(x=0.08, y=0.01)
+    axes.invert_yaxis()
+    axes.set_xlabel("Firesteel's speed, where stock Spark's is 1")
+    axes.spines[["top", "right"]].set_visible(False)
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "firesteel"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
