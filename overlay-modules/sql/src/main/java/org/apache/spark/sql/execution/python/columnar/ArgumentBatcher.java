@@ -17,11 +17,11 @@ import org.apache.spark.sql.execution.python.columnar.ArgumentSource.Arguments;
  * <p>The allocator is borrowed, and the batcher must be closed before it.
  */
 final class ArgumentBatcher implements AutoCloseable {
-  private final ArgumentSource source;
   private final List<ArrowEncoder> encoders;
   private final int maxRecords;
   private final long maxBytes;
 
+  private ArgumentSource source;
   private Arguments pending = new Arguments(List.of(), 0);
   private int position;
   private int lastBatchRows = Integer.MAX_VALUE;
@@ -48,9 +48,7 @@ final class ArgumentBatcher implements AutoCloseable {
       // Rows past a cut are encoded again, so small batches are filled in small steps.
       int step = Math.min(Math.max(lastBatchRows, rows), maxRecords - rows);
       int count = Math.min(step, pending.rowCount() - position);
-      for (int i = 0; i < encoders.size(); i++) {
-        encoders.get(i).append(pending.columns().get(i), position, count);
-      }
+      encode(count);
       int end = cut(rows + 1, rows + count);
       position += end - rows;
       rows = end;
@@ -65,6 +63,16 @@ final class ArgumentBatcher implements AutoCloseable {
       encoder.export(rows, nodes, buffers);
     }
     return new ArrowRecordBatch(rows, nodes, buffers);
+  }
+
+  /** A task can end, and free the buffers, while a parent's own thread is still reading rows. */
+  private synchronized void encode(int count) throws IOException {
+    if (source == null) {
+      throw new IOException("The task ended while the arguments of a Python UDF were being read");
+    }
+    for (int i = 0; i < encoders.size(); i++) {
+      encoders.get(i).append(pending.columns().get(i), position, count);
+    }
   }
 
   private boolean hasPending(int maxRows) throws IOException {
@@ -98,8 +106,11 @@ final class ArgumentBatcher implements AutoCloseable {
     return total;
   }
 
+  /** Lets go of the input too: a task that reads many partitions keeps a batcher for each. */
   @Override
-  public void close() {
+  public synchronized void close() {
+    source = null;
+    pending = null;
     encoders.forEach(ArrowEncoder::close);
   }
 }

@@ -127,6 +127,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   @Override
   public synchronized void close() {
     inMemory.clear();
+    spares.clear();
     release(heldBytes);
     taskMetrics.incPeakExecutionMemory(peakBytes);
     peakBytes = 0;

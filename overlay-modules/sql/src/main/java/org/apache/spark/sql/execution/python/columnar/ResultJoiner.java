@@ -42,6 +42,8 @@ final class ResultJoiner implements Iterator<ColumnarBatch> {
   public boolean hasNext() {
     while (receivedPosition == received.rowCount()) {
       if (!resultBatches.hasNext()) {
+        // Under a coalesce, the task goes on to other partitions, each with a queue of its own.
+        queue.close();
         return false;
       }
       received = Window.of(resultBatches.next());

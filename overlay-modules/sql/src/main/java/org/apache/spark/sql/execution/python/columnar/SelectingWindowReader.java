@@ -44,7 +44,11 @@ final class SelectingWindowReader implements WindowReader {
 
   @Override
   public Window next() throws IOException {
-    if (limitReached || (input.exhausted && !batches.hasNext())) {
+    if (limitReached) {
+      input.batch.closeIfFreeable();
+      return null;
+    }
+    if (input.exhausted && !batches.hasNext()) {
       return null;
     }
     if (input.exhausted) {

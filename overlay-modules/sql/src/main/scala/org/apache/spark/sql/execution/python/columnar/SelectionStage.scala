@@ -2,7 +2,6 @@ package org.apache.spark.sql.execution.python.columnar
 
 import scala.util.control.NonFatal
 
-import org.apache.spark.TaskContext
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExprId}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
@@ -32,14 +31,19 @@ private[columnar] class SelectionStage private (
     extends Serializable {
 
   def read(partitionIndex: Int, batches: Iterator[ColumnarBatch]): WindowReader = {
+    val stage =
+      CodeGenerator.compile(code)._1.generate(references).asInstanceOf[BufferedRowIterator]
     def start(rows: java.util.Iterator[InternalRow]): BufferedRowIterator = {
-      val generated = CodeGenerator.compile(code)._1.generate(references)
-      val stage = generated.asInstanceOf[BufferedRowIterator]
       stage.init(partitionIndex, Array(Batches.asScala(rows)))
-      TaskContext.get().addTaskCompletionListener[Unit](_ => duration += stage.durationMs())
       stage
     }
-    new SelectingWindowReader(Batches.asJava(batches), start(_), computedSchema, outputOrdinals)
+    val windows =
+      new SelectingWindowReader(Batches.asJava(batches), start(_), computedSchema, outputOrdinals)
+    () => {
+      val window = windows.next()
+      if (window == null) duration += stage.durationMs()
+      window
+    }
   }
 }
 
