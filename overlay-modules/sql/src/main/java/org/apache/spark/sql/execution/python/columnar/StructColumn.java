@@ -19,6 +19,15 @@ class StructColumn extends BufferedColumn {
     fieldCount = fields.size();
   }
 
+  /** A view of a chunk's rows as structs, none of them null. It is only for reading. */
+  StructColumn(StructType type, Chunk rows) {
+    super(type, false, new ByteBudget());
+    for (BufferedColumn column : rows.columns()) {
+      addChild(column);
+    }
+    fieldCount = type.size();
+  }
+
   /** The fields of one value. A type that is only stored as a struct takes its value apart here. */
   InternalRow fieldsOf(SpecializedGetters source, int ordinal) {
     return source.getStruct(ordinal, fieldCount);

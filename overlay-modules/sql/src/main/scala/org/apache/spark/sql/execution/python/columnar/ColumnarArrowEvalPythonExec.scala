@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.{
   PythonUDF,
   UnsafeProjection
 }
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode, WholeStageCodegenExec}
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.execution.python.PythonSQLMetrics
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -64,7 +64,7 @@ case class ColumnarArrowEvalPythonExec(
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
     val evaluator = newEvaluator
-    executeOnBatches(evaluator).getOrElse {
+    ColumnarInput.map(child)(evaluator.fromBatches).getOrElse {
       child.execute().mapPartitionsInternal(evaluator.fromRows)
     }
   }
@@ -72,7 +72,7 @@ case class ColumnarArrowEvalPythonExec(
   override protected def doExecute(): RDD[InternalRow] = {
     val evaluator = newEvaluator
     val attributes = output
-    executeOnBatches(evaluator) match {
+    ColumnarInput.map(child)(evaluator.fromBatches) match {
       case Some(batches) =>
         batches.mapPartitionsInternal { in =>
           Batches.rowsOf(in).map(UnsafeProjection.create(attributes, attributes))
@@ -80,23 +80,6 @@ case class ColumnarArrowEvalPythonExec(
       case None => child.execute().mapPartitionsInternal(evaluator.rowsToRows)
     }
   }
-
-  /** None if the child can give only rows. */
-  private def executeOnBatches(evaluator: ColumnarUdfEvaluator): Option[RDD[ColumnarBatch]] =
-    child match {
-      case _ if child.supportsColumnar =>
-        Some(child.executeColumnar().mapPartitionsInternal { in =>
-          evaluator.fromBatches(WindowReader.of(Batches.asJava(Batches.releasing(in))))
-        })
-      case stage: WholeStageCodegenExec =>
-        for {
-          cursor <- SelectionStage.cursorOf(stage)
-          selection <- SelectionStage.compile(stage, cursor)
-        } yield cursor.child.executeColumnar().mapPartitionsWithIndexInternal { (index, in) =>
-          evaluator.fromBatches(selection.read(index, Batches.releasing(in)))
-        }
-      case _ => None
-    }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)

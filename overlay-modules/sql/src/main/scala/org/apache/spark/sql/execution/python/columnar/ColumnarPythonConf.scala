@@ -8,8 +8,8 @@ private[columnar] object ColumnarPythonConf {
     SQLConf
       .buildConf("spark.sql.execution.pythonUDF.columnar.enabled")
       .doc(
-        "When true, Arrow-based scalar Python UDFs run in an operator that moves their " +
-          "arguments and the other columns in bulk, without converting them to rows. The results " +
+        "When true, Arrow-based scalar Python UDFs, mapInArrow and mapInPandas run in operators " +
+          "that move columns in bulk, without converting them to rows. The results " +
           "are the same either way.")
       .version("4.1.2")
       .booleanConf

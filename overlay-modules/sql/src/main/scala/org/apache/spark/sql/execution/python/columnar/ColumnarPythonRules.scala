@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.python.columnar
 
+import org.apache.spark.api.python.PythonEvalType.{SQL_MAP_ARROW_ITER_UDF, SQL_MAP_PANDAS_ITER_UDF}
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -10,11 +11,11 @@ import org.apache.spark.sql.execution.{
   ProjectExec,
   SparkPlan
 }
-import org.apache.spark.sql.execution.python.ArrowEvalPythonExec
+import org.apache.spark.sql.execution.python.{ArrowEvalPythonExec, MapInArrowExec, MapInBatchExec, MapInPandasExec}
 import org.apache.spark.sql.execution.python.columnar.SelectionStage.Step
 
 /**
- * Plans [[ColumnarArrowEvalPythonExec]].
+ * Plans [[ColumnarArrowEvalPythonExec]] and [[ColumnarMapInBatchExec]].
  *
  * It is planned last, after Spark's physical rules, the session's columnar rules and the
  * transitions: all of them see the `ArrowEvalPythonExec` that they know, and an extension may claim
@@ -39,12 +40,15 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
   private object PlanColumnarPython extends Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
       val replaced = plan.transformUp { case stock: ArrowEvalPythonExec => replace(stock) }
-      if (replaced.exists(_.isInstanceOf[ColumnarArrowEvalPythonExec])) {
-        narrow(replaced, None).transformUp {
-          case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
-        }
-      } else {
-        replaced
+      val narrowed =
+        if (replaced.exists(_.isInstanceOf[ColumnarArrowEvalPythonExec])) narrow(replaced, None)
+        else replaced
+      narrowed.transformUp {
+        case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
+        case map @ MapInArrowExec(func, output, _, barrier, profile) =>
+          overBatches(map)(ColumnarMapInBatchExec(func, output, _, SQL_MAP_ARROW_ITER_UDF, barrier, profile))
+        case map @ MapInPandasExec(func, output, _, barrier, profile) =>
+          overBatches(map)(ColumnarMapInBatchExec(func, output, _, SQL_MAP_PANDAS_ITER_UDF, barrier, profile))
       }
     }
   }
@@ -109,6 +113,14 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
     val connected = withTagsOf(udf, udf.copy(child = child, supportsColumnar = columnar))
     if (columnar) ColumnarToRowExec(connected) else connected
   }
+
+  /** Over rows, Spark's own map operator does the same work as the columnar one would. */
+  private def overBatches(stock: MapInBatchExec)(columnar: SparkPlan => SparkPlan): SparkPlan =
+    if (stock.conf.getConf(enabled) && BufferedColumns.canHold(stock.child.schema)) {
+      batchesOf(stock.child).orElse(selectionOf(stock.child)).fold[SparkPlan](stock)(columnar)
+    } else {
+      stock
+    }
 
   /** The plan that gives as batches what this one gives as rows. */
   private def batchesOf(plan: SparkPlan): Option[SparkPlan] = plan match {

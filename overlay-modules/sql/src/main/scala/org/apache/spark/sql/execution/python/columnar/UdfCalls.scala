@@ -5,7 +5,6 @@ import scala.collection.mutable.ArrayBuffer
 import org.apache.spark.api.python.ChainedPythonFunctions
 import org.apache.spark.sql.catalyst.expressions.{Expression, NamedArgumentExpression, PythonUDF}
 import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
-import org.apache.spark.sql.types.StructType
 
 /** What one operator asks of a worker: the functions, and their arguments, each sent once. */
 private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
@@ -25,10 +24,10 @@ private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
       case offset => offset
     }
 
-  val functions: Seq[(ChainedPythonFunctions, Long)] =
+  private val functions: Seq[(ChainedPythonFunctions, Long)] =
     udfs.map(udf => (ChainedPythonFunctions(chain(udf).map(_.func)), udf.resultId.id))
 
-  val parameters: Array[Array[ArgumentMetadata]] = udfs.toArray.map { udf =>
+  private val parameters: Array[Array[ArgumentMetadata]] = udfs.toArray.map { udf =>
     chain(udf).head.children.toArray.map {
       case NamedArgumentExpression(name, value) => ArgumentMetadata(offsetOf(value), Some(name))
       case value => ArgumentMetadata(offsetOf(value), None)
@@ -37,5 +36,6 @@ private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
 
   val arguments: Seq[Expression] = distinct.toList
 
-  val schema: StructType = Schemas.of(arguments.map(_.dataType))
+  def forWorker: WorkerCall =
+    WorkerCall(functions, parameters, Schemas.of(arguments.map(_.dataType)))
 }

@@ -8,11 +8,12 @@ import org.apache.arrow.vector.ipc.{ArrowStreamWriter, WriteChannel}
 import org.apache.arrow.vector.ipc.message.{ArrowRecordBatch, MessageSerializer}
 
 import org.apache.spark.{JobArtifactSet, TaskContext}
+import org.apache.spark.api.python.PythonEvalType
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.execution.python.{ArrowPythonRunner, ArrowPythonWithNamedArgumentRunner}
+import org.apache.spark.sql.execution.python.{ArrowPythonRunner, ArrowPythonWithNamedArgumentRunner, PythonUDFRunner}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{DataType, UserDefinedType}
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -37,16 +38,16 @@ private[columnar] class RunnerSettings(@transient conf: SQLConf, val session: Wo
 
 /** Spark's runner, fed with whole Arrow batches instead of rows. It serves one task. */
 private[columnar] class ColumnarPythonRunner(
-    calls: UdfCalls,
+    call: WorkerCall,
     udfEvalType: Int,
     arguments: ArgumentSource,
     settings: RunnerSettings,
     sqlMetrics: Map[String, SQLMetric])
     extends ArrowPythonWithNamedArgumentRunner(
-      calls.functions,
+      call.functions,
       udfEvalType,
-      calls.parameters,
-      calls.schema,
+      call.parameters,
+      call.schema,
       settings.timeZoneId,
       settings.largeVarTypes,
       settings.workerConf,
@@ -59,31 +60,57 @@ private[columnar] class ColumnarPythonRunner(
     new ArgumentBatcher(arguments, root.getSchema, allocator, maxRecordsPerBatch, maxBytesPerBatch)
   private val compresses = SQLConf.get.arrowCompressionCodec != "none"
 
-  // The results are copied out in small pieces, so the runner has no need to slice them. Setting
+  // The results are read out in small pieces, so the runner has no need to slice them. Setting
   // both limits is an error, which the runner still reports.
   private def hasBothOutputLimits =
     super.arrowMaxRecordsPerOutputBatch > 0 && super.arrowMaxBytesPerOutputBatch > 0
   override protected def arrowMaxRecordsPerOutputBatch: Int = if (hasBothOutputLimits) 1 else -1
   override protected def arrowMaxBytesPerOutputBatch: Int = if (hasBothOutputLimits) 1 else -1
 
-  /** The worker's batches, each valid until the iterator is next asked for one. */
-  def run(resultTypes: Seq[DataType], context: TaskContext): Iterator[ColumnarBatch] = {
-    // The runner frees its Arrow memory only at the end of the input, which a task may not reach.
-    context.addTaskCompletionListener[Unit] { _ =>
-      batcher.close()
-      root.close()
-      allocator.close()
-    }
+  /** The results of scalar UDFs, a column for each. */
+  def runScalar(resultTypes: Seq[DataType], context: TaskContext): Iterator[ColumnarBatch] = {
     val expected = resultTypes.map(_.transformRecursively { case udt: UserDefinedType[_] =>
       udt.sqlType
     })
-    compute(Iterator.empty, context.partitionId(), context).map { batch =>
+    run(context).map { batch =>
       val actual = (0 until batch.numCols).map(batch.column(_).dataType)
       if (!DataType.equalsIgnoreCompatibleCollation(expected, actual)) {
         throw QueryExecutionErrors.arrowDataTypeMismatchError("pandas_udf()", expected, actual)
       }
       batch
     }
+  }
+
+  /** The results of a map function, as one column of structs. */
+  def runMap(declared: DataType, context: TaskContext): Iterator[ColumnarBatch] = {
+    val validates = SQLConf.get.pysparkArrowValidateSchema
+    run(context).map { batch =>
+      val actual = batch.column(0).dataType
+      if (validates && !DataType.equalsIgnoreCompatibleNullability(actual, declared)) {
+        val operation = PythonEvalType.toString(udfEvalType)
+        throw QueryExecutionErrors.arrowDataTypeMismatchError(operation, Seq(declared), Seq(actual))
+      }
+      batch
+    }
+  }
+
+  /** The worker's batches, each valid until the iterator is next asked for one. */
+  private def run(context: TaskContext): Iterator[ColumnarBatch] = {
+    // The runner frees its Arrow memory only at the end of the input, which a task may not reach.
+    context.addTaskCompletionListener[Unit] { _ =>
+      batcher.close()
+      root.close()
+      allocator.close()
+    }
+    compute(Iterator.empty, context.partitionId(), context)
+  }
+
+  // A map function's argument has no name, and its worker expects none.
+  override protected def writeUDF(dataOut: DataOutputStream): Unit = udfEvalType match {
+    case PythonEvalType.SQL_MAP_ARROW_ITER_UDF | PythonEvalType.SQL_MAP_PANDAS_ITER_UDF =>
+      val offsets = call.parameters.map(_.map(_.offset))
+      PythonUDFRunner.writeUDFs(dataOut, call.functions, offsets, settings.profiler)
+    case _ => super.writeUDF(dataOut)
   }
 
   override protected def writeNextBatchToArrowStream(

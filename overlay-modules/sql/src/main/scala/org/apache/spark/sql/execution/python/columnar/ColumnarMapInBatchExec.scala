@@ -1,0 +1,69 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.TaskContext
+import org.apache.spark.api.python.PythonEvalType
+import org.apache.spark.rdd.RDD
+import org.apache.spark.resource.ResourceProfile
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, PythonUDF, UnsafeProjection}
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.execution.python.MapInBatchExec
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/**
+ * Runs `mapInArrow` or `mapInPandas` on a child that has batches, sending its columns in bulk.
+ *
+ * The results are read as Spark's own operators read them, row by row. A function may return other
+ * types or more nulls than it declared, and that reading decides what then happens.
+ */
+case class ColumnarMapInBatchExec(
+    func: Expression,
+    output: Seq[Attribute],
+    child: SparkPlan,
+    pythonEvalType: Int,
+    isBarrier: Boolean,
+    profile: Option[ResourceProfile])
+    extends MapInBatchExec {
+
+  private val workerSession = WorkerSession.of(this)
+
+  override def nodeName: String =
+    if (pythonEvalType == PythonEvalType.SQL_MAP_ARROW_ITER_UDF) "ColumnarMapInArrow"
+    else "ColumnarMapInPandas"
+
+  override protected def stringArgs: Iterator[Any] = Iterator(func, output, isBarrier, profile)
+
+  override lazy val metrics: Map[String, SQLMetric] = pythonMetrics +
+    ("pythonNumBatchesSent" ->
+      SQLMetrics.createMetric(sparkContext, "number of batches sent to Python workers"))
+
+  override protected def doExecute(): RDD[InternalRow] =
+    ColumnarInput.map(child)(newEvaluator) match {
+      case Some(rows) =>
+        val staged = if (isBarrier) rows.barrier().mapPartitions(in => in) else rows
+        profile.fold(staged)(staged.withResources(_))
+      case None => super.doExecute()
+    }
+
+  /** Uses only local values, so that a task is not sent the plan. */
+  private def newEvaluator: WindowReader => Iterator[InternalRow] = {
+    val udf = func.asInstanceOf[PythonUDF]
+    val (input, attributes, evalType, sqlMetrics) = (child.schema, output, pythonEvalType, metrics)
+    val settings = new RunnerSettings(conf, workerSession)
+    windows => {
+      val source = new WholeRowSource(windows, input)
+      val call = WorkerCall.onWholeRows(udf, input)
+      new ColumnarPythonRunner(call, evalType, source, settings, sqlMetrics)
+        .runMap(udf.dataType, TaskContext.get())
+        .flatMap { batch =>
+          val fields = attributes.indices.map(batch.column(0).getChild).toArray
+          Batches.asScala(new ColumnarBatch(fields, batch.numRows).rowIterator())
+        }
+        .map(UnsafeProjection.create(attributes, attributes))
+    }
+  }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
