@@ -43,14 +43,16 @@ def explained(query: DataFrame, mode: str = "simple") -> str:
     return printed.getvalue()
 
 
-def same_rows(spark: SparkSession, build: Callable[[], DataFrame]) -> list[Any]:
+def same_rows(
+    spark: SparkSession, build: Callable[[], DataFrame], replaced: str = "ArrowEvalPython"
+) -> list[Any]:
     """Checks that the query gives the same rows with the operator as without, and returns them."""
     with settings(spark, {ENABLED: False}):
-        assert OPERATOR not in explained(build())
+        assert f"Columnar{replaced}" not in explained(build())
         expected = build().collect()
     query = build()
     plan = explained(query)
-    assert plan.count(OPERATOR) == plan.count("ArrowEvalPython") > 0, plan
+    assert plan.count(f"Columnar{replaced}") == plan.count(replaced) > 0, plan
     rows = query.collect()
     # As text, NaN equals itself and -0.0 differs from 0.0.
     assert sorted(ascii(tuple(r)) for r in rows) == sorted(ascii(tuple(r)) for r in expected)

@@ -11,7 +11,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from support.servers import wait_for
-from support.udfs import OFF_HEAP, arrow_udf, pandas_udf, settings
+from support.udfs import OFF_HEAP, SCAN_ROWS, arrow_udf, pandas_udf, settings
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,17 @@ def test_a_batch_of_dictionary_strings_larger_than_2_gb(spark, stored):
     query = stored(rows).select("load", pandas_udf(lambda ids: ids, "long")("id").alias("out"))
     total = query.agg(F.sum(F.octet_length("load") + F.col("out"))).first()[0]
     assert total == 4096 * 600000 + sum(range(4096))
+
+
+def test_a_task_that_reads_many_partitions_keeps_nothing_of_each(spark, stored):
+    rows = spark.range(0, 3000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 160) AS load")
+    table = stored(rows, **{"parquet.enable.dictionary": "false"})
+    # Each of the 90 partitions has 15 MB, which together are more than the heap.
+    copies = spark.read.schema(table.schema).parquet(*table.inputFiles() * 90)
+    query = copies.withColumn("out", arrow_udf(lambda ids: ids, "long")("id")).coalesce(1)
+    with settings(spark, {SCAN_ROWS: 500, "spark.sql.files.minPartitionNum": 90}):
+        total = query.agg(F.sum(F.octet_length("load") + F.col("out"))).first()[0]
+    assert total == 90 * (3000 * 5120 + sum(range(3000)))
 
 
 def test_limit(long_table):

@@ -11,7 +11,12 @@ import org.apache.spark.sql.execution.{
   ProjectExec,
   SparkPlan
 }
-import org.apache.spark.sql.execution.python.{ArrowEvalPythonExec, MapInArrowExec, MapInBatchExec, MapInPandasExec}
+import org.apache.spark.sql.execution.python.{
+  ArrowEvalPythonExec,
+  MapInArrowExec,
+  MapInBatchExec,
+  MapInPandasExec
+}
 import org.apache.spark.sql.execution.python.columnar.SelectionStage.Step
 
 /**
@@ -46,9 +51,11 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
       narrowed.transformUp {
         case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
         case map @ MapInArrowExec(func, output, _, barrier, profile) =>
-          overBatches(map)(ColumnarMapInBatchExec(func, output, _, SQL_MAP_ARROW_ITER_UDF, barrier, profile))
+          overBatches(map)(
+            ColumnarMapInBatchExec(func, output, _, SQL_MAP_ARROW_ITER_UDF, barrier, profile))
         case map @ MapInPandasExec(func, output, _, barrier, profile) =>
-          overBatches(map)(ColumnarMapInBatchExec(func, output, _, SQL_MAP_PANDAS_ITER_UDF, barrier, profile))
+          overBatches(map)(
+            ColumnarMapInBatchExec(func, output, _, SQL_MAP_PANDAS_ITER_UDF, barrier, profile))
       }
     }
   }

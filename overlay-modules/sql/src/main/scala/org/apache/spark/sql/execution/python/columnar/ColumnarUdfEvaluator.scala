@@ -95,7 +95,8 @@ private[columnar] class ColumnarUdfEvaluator(
     val context = TaskContext.get()
     val queue = new ChunkQueue(keptSchema, context, metrics("spillSize"))
     context.addTaskCompletionListener[Unit](_ => queue.close())
-    val runner = new ColumnarPythonRunner(calls.forWorker, evalType, split(queue), settings, metrics)
+    val runner =
+      new ColumnarPythonRunner(calls.forWorker, evalType, split(queue), settings, metrics)
     val received = Batches.asJava(runner.runScalar(results.map(_.dataType), context))
     val joiner = new ResultJoiner(received, Schemas.ofAttributes(results), queue, keptSchema)
     Batches.asScala(joiner).map { batch =>
