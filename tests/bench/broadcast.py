@@ -48,7 +48,7 @@ def measure(way: str, url: str, megabytes: int, warm_up: int, queries: int) -> d
     started = time.perf_counter()
     handle: Any = SimpleNamespace(value=table)
     if way != "closure":
-        handle = (spark.sparkContext if way == "classic" else spark).broadcast(table)  # type: ignore[union-attr]
+        handle = (spark.sparkContext if way == "classic" else spark).broadcast(table)
     created = time.perf_counter() - started
 
     look_up = F.udf(lambda key: handle.value[key * 7919 % len(handle.value)], "long")

@@ -77,6 +77,7 @@ def timer_of(spark_home: Path) -> Iterator[Timer]:
 
         def seconds(shape: str, flows: int, query: str, dry: bool) -> float:
             print(json.dumps([shape, flows, query, dry]), file=client.stdin, flush=True)
+            assert client.stdout is not None
             answer = client.stdout.readline()
             if not answer:
                 raise SystemExit(log.read_text()[-3000:])

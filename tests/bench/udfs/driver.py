@@ -64,7 +64,7 @@ class Driver:
 
     def __init__(self) -> None:
         cloudpickle.register_pickle_by_value(workloads)
-        conf = {
+        conf: dict[str, Any] = {
             "spark.driver.memory": "2g",
             "spark.log.level": "ERROR",
             "spark.ui.enabled": "false",
@@ -95,16 +95,17 @@ class Driver:
         """The same for the same rows in any order."""
         result = self.workload.query(self.source)
         row_hash = F.xxhash64(*result.columns, F.isnull("out")).cast("decimal(30)")
-        return (result.schema.simpleString(), *result.agg(F.count("*"), F.sum(row_hash)).head())
+        return (result.schema.simpleString(), *result.agg(F.count("*"), F.sum(row_hash)).take(1)[0])
 
     def seconds(self) -> float:
         return _seconds_to_write(self.workload.query(self.source))
 
     def peak_memory(self) -> tuple[int, int]:
         """The most resident bytes of the JVM, and of its workers together, during one run."""
+        assert self.spark._jvm is not None
         self.spark._jvm.System.gc()  # Gives back the heap that earlier workloads grew.
         (jvm,) = (child for child in psutil.Process().children() if child.name() == "java")
-        samples = []
+        samples: list[tuple[int, int]] = []
         with ThreadPoolExecutor(1) as thread:
             run = thread.submit(self.seconds)
             while not samples or not wait([run], timeout=0.05).done:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bench.udfs import tables
@@ -21,7 +21,7 @@ from bench.udfs import tables
 class Api:
     """A way to declare a UDF, and to call its function on one batch without Spark."""
 
-    declare: Callable[[Any, str], Callable[..., Column]]
+    declare: Callable[..., Any]
     unpack: Callable[[pa.Array], Any]
     call: Callable[..., Any] = lambda function, *columns: function(*columns)
 
@@ -79,10 +79,11 @@ class MapInArrow(Workload):
 class MapInPandas(Workload):
     def query(self, source: DataFrame) -> DataFrame:
         function, column = self.calls[0].function, self.arguments[0]
-        return source.mapInPandas(
-            lambda frames: (frame.assign(out=function(frame[column])) for frame in frames),
-            self.query_without_python(source).schema,
-        )
+
+        def append(frames: Any) -> Any:
+            return (frame.assign(out=function(frame[column])) for frame in frames)
+
+        return source.mapInPandas(append, self.query_without_python(source).schema)
 
 
 def linear(x: pd.Series) -> pd.Series:
