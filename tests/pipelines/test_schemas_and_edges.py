@@ -36,6 +36,33 @@ def test_sees_this_runs_schema_and_positions_hold(project):
     assert project.rows("base") == [(4, 3)]
 
 
+def test_only_flows_that_a_refresh_runs_see_stored_schemas(project):
+    project.source("base", "SELECT 1 AS old")
+    project.add("base.sql", base("2 AS new"))
+    project.add(
+        "readers.py",
+        """
+        def new_column(name):
+            df = spark.table(name)
+            return df.select(df.new)
+
+        def all_columns(name):
+            df = spark.table(name)
+            return df.select(df.columns)
+
+        dp.materialized_view(name="left_out")(lambda: new_column("base"))
+        dp.temporary_view(name="unread")(lambda: new_column("base"))
+        dp.materialized_view(name="also_left_out")(lambda: new_column("unread"))
+        dp.temporary_view(name="inner_view")(lambda: all_columns("base"))
+        dp.temporary_view(name="outer_view")(lambda: spark.table("inner_view"))
+        dp.materialized_view(name="chosen")(lambda: all_columns("outer_view"))
+        """,
+    )
+    project.run(refresh=["chosen"])
+    assert project.tables() == {"chosen"}
+    assert project.rows("chosen") == [(1,)]
+
+
 def test_every_way_to_read_a_dataset_waits_for_it(project, server):
     folder = server.folder / "warehouse" / f"{project.database}.db" / "base"
     readers = {

@@ -27,9 +27,18 @@ class _End:
 def start_run(client: SparkConnectClient, command: pb2.Command) -> Iterator[dict[str, Any]]:
     """The responses to a StartRun command. Deferred functions run on the thread that iterates."""
     functions = query_functions.take_for_run(command.pipeline_command.start_run.dataflow_graph_id)
-    if functions is None or not functions.any_deferred:
+    if functions is None:
         return client.execute_command_as_iterator(command)
+    if not functions.any_deferred:
+        return _plain_run(functions, command)
     return _SignalledRun(functions).responses(command)
+
+
+def _plain_run(
+    functions: query_functions.QueryFunctions, start: pb2.Command
+) -> Iterator[dict[str, Any]]:
+    """A generator, so that what the functions returned lives until the run ends."""
+    yield from functions.client.execute_command_as_iterator(start)
 
 
 class _SignalledRun:

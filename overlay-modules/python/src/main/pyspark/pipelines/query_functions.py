@@ -40,6 +40,8 @@ class QueryFunctions:
         self.client_id = str(uuid.uuid4())
         self._timeout_seconds = timeout_seconds
         self._deferred: dict[str, _Deferred] = {}
+        # The server forgets a checkpoint or a model once the client drops the last plan with it.
+        self._returned: list[LogicalPlan] = []
 
     @property
     def any_deferred(self) -> bool:
@@ -123,6 +125,7 @@ class QueryFunctions:
                     "type": type(returned).__name__,
                 },
             )
+        self._returned.append(plan)
         result.relation.CopyFrom(plan.plan(self.client))
         return result
 

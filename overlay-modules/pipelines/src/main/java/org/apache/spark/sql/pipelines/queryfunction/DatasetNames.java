@@ -4,8 +4,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -79,12 +84,51 @@ public final class DatasetNames {
     }
   }
 
-  /** The dataset that a reader's {@code load} means. A file of that name comes first. */
-  public Optional<TableIdentifier> byLoadArgument(String argument) {
+  /**
+   * The dataset that a reader's {@code load} means. A file of that name comes first.
+   *
+   * @param readable the datasets that the reader's format can mean
+   */
+  public Optional<TableIdentifier> byLoadArgument(
+      String argument, Predicate<TableIdentifier> readable) {
     if (argument.contains(Path.SEPARATOR)) {
       return byLocation(argument);
     }
-    return byName(argument).filter(dataset -> !exists(new Path(argument)));
+    return byName(argument)
+        .filter(this::isAnotherDataset)
+        .filter(readable)
+        .filter(dataset -> !exists(new Path(argument)));
+  }
+
+  /**
+   * A dataset with files that this path or glob can match.
+   *
+   * @param recursive whether the reader takes every file below a folder that it matches
+   */
+  public Optional<TableIdentifier> byFiles(
+      String pattern, boolean recursive, Predicate<TableIdentifier> readable) {
+    Path given;
+    try {
+      given = new Path(pattern);
+    } catch (IllegalArgumentException notAPath) {
+      return Optional.empty();
+    }
+    // By database, to ask the catalog once for all of its tables.
+    Map<String, List<TableIdentifier>> byDatabase =
+        datasets.stream()
+            .filter(dataset -> inSessionCatalog(dataset) && isAnotherDataset(dataset))
+            .collect(Collectors.groupingBy(dataset -> dataset.database().get()));
+    return byDatabase.values().stream()
+        .flatMap(tables -> reachedBy(given, tables, recursive))
+        .filter(readable)
+        .findFirst();
+  }
+
+  /** As above, for a name such as {@code parquet.`/some/path`}. */
+  Optional<TableIdentifier> byFiles(List<String> parts) {
+    return parts.size() == 2 && parts.get(1).contains(Path.SEPARATOR)
+        ? byFiles(parts.get(1), false, dataset -> true)
+        : Optional.empty();
   }
 
   /**
@@ -115,6 +159,36 @@ public final class DatasetNames {
         .filter(dataset -> inSessionCatalog(dataset) && isAnotherDataset(dataset))
         .filter(dataset -> isStoredAt(dataset, new Path(path)))
         .findFirst();
+  }
+
+  private Stream<TableIdentifier> reachedBy(
+      Path given, List<TableIdentifier> ofOneDatabase, boolean recursive) {
+    SessionCatalog catalog = spark.sessionState().catalog();
+    TableIdentifier first = ofOneDatabase.get(0);
+    if (!catalog.databaseExists(first.database().get())) {
+      return Stream.empty();
+    }
+    Path database = qualify(new Path(catalog.defaultTablePath(first)).getParent());
+    String scheme = given.toUri().getScheme();
+    if (scheme != null && !scheme.equalsIgnoreCase(database.toUri().getScheme())) {
+      return Stream.empty();
+    }
+    Path pattern = qualify(given);
+    if (!rootOf(pattern).equals(rootOf(database))
+        || !PathPattern.reaches(pattern, database, recursive)) {
+      return Stream.empty();
+    }
+    boolean keepsCase = spark.sessionState().conf().caseSensitiveAnalysis();
+    return ofOneDatabase.stream()
+        .filter(
+            dataset -> {
+              String name = keepsCase ? dataset.table() : dataset.table().toLowerCase(Locale.ROOT);
+              return PathPattern.reaches(pattern, new Path(database, name), recursive);
+            });
+  }
+
+  private static Path rootOf(Path path) {
+    return new Path(path, Path.SEPARATOR);
   }
 
   private boolean isAnotherDataset(TableIdentifier dataset) {

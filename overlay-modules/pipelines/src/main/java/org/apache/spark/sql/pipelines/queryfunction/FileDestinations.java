@@ -14,10 +14,6 @@ import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.execution.datasources.FileFormat;
-import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.pipelines.graph.DataflowGraph;
@@ -28,7 +24,6 @@ import org.apache.spark.sql.pipelines.graph.Sink;
 import org.apache.spark.sql.pipelines.graph.Table;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.jdk.javaapi.CollectionConverters;
-import scala.util.Try;
 
 /**
  * Refuses a run that would lose rows in a streaming table or sink of plain files. Such a folder has
@@ -72,7 +67,7 @@ public final class FileDestinations {
         catalog.tableExists(table.identifier())
             ? Optional.of(catalog.getTableMetadata(table.identifier()))
             : Optional.empty();
-    if (flows.isEmpty() || !isFileFormat(formatOf(table))) {
+    if (flows.isEmpty() || !Formats.isFileFormat(Formats.of(table, conf), conf)) {
       return;
     }
     requireOneFlow(table.displayName(), flows);
@@ -95,7 +90,7 @@ public final class FileDestinations {
       String option =
           new CaseInsensitiveStringMap(CollectionConverters.asJava(sink.options())).get("path");
       List<Flow> own = flowsTo(sink.identifier());
-      if (option == null || own.isEmpty() || !isFileFormat(sink.format())) {
+      if (option == null || own.isEmpty() || !Formats.isFileFormat(sink.format(), conf)) {
         continue;
       }
       Path given = new Path(option);
@@ -123,21 +118,6 @@ public final class FileDestinations {
     return graph.flowsTo().contains(destination)
         ? CollectionConverters.asJava(graph.flowsTo().apply(destination))
         : List.of();
-  }
-
-  private String formatOf(Table table) {
-    return table.format().isDefined()
-        ? table.format().get()
-        : CollectionConverters.asJava(table.properties())
-            .getOrDefault(TableCatalog.PROP_PROVIDER, conf.defaultDataSourceName());
-  }
-
-  /** An unknown format is left for the run to report. */
-  private boolean isFileFormat(String format) {
-    Try<Class<?>> source = Try.apply(() -> DataSource.lookupDataSource(format, conf));
-    return source.isSuccess()
-        && (FileFormat.class.isAssignableFrom(source.get())
-            || FileDataSourceV2.class.isAssignableFrom(source.get()));
   }
 
   private long lastBatchWritten(Path folder) throws IOException {

@@ -157,6 +157,11 @@ public final class FlowScope {
     return Optional.ofNullable(refusal);
   }
 
+  /** The error for a read of some of a dataset's files, which are those of an earlier run. */
+  public AnalysisException refuseFiles(TableIdentifier dataset, String path) {
+    return refuse(QueryFunctionErrors.readsFiles(flowName, dataset, path));
+  }
+
   DatasetBinder binder() {
     return binder;
   }

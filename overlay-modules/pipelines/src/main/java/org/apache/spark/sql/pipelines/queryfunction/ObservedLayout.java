@@ -26,17 +26,25 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 public final class ObservedLayout implements DatasetLayout {
   private final PipelineUpdateContext update;
+  private final boolean flowRuns;
   private final Map<TableIdentifier, List<String>> observed = new ConcurrentHashMap<>();
 
-  public ObservedLayout(PipelineUpdateContext update) {
+  /**
+   * @param flowRuns whether the run needs the flow's rows. If so, the flow meets the tables that
+   *     the run leaves out as they are stored. If not, it is only checked against the definitions.
+   */
+  public ObservedLayout(PipelineUpdateContext update, boolean flowRuns) {
     this.update = update;
+    this.flowRuns = flowRuns;
   }
 
   @Override
   public StructType schemaOf(TableIdentifier identifier, StructType defined) {
     Table table = update.unresolvedGraph().table().apply(identifier);
     String name = identifier.quotedString();
-    if (!RefreshSelection.writes(update, table) && update.spark().catalog().tableExists(name)) {
+    if (flowRuns
+        && !RefreshSelection.writes(update, table)
+        && update.spark().catalog().tableExists(name)) {
       return update.spark().table(name).schema();
     }
     StructField[] fields =

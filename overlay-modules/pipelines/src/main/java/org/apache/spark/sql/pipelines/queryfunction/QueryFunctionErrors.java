@@ -42,6 +42,16 @@ public final class QueryFunctionErrors {
     return aboutDataset("PIPELINE_QUERY_FUNCTION.NEEDS_STORED_TABLE", flow, dataset);
   }
 
+  static AnalysisException readsFiles(String flow, TableIdentifier dataset, String path) {
+    return failed(
+        flow,
+        String.format(
+            "Through the path '%s' it reads files of '%s', which the pipeline writes only after"
+                + " every query is defined. Read the dataset by its name, as in spark.table(...),"
+                + " then filter it, or combine it with other sources by unionByName().",
+            path, dataset.unquotedString()));
+  }
+
   static AnalysisException severalFlows(String destination, Collection<String> flows) {
     return error(
         "PIPELINE_WOULD_LOSE_ROWS.SEVERAL_FLOWS",

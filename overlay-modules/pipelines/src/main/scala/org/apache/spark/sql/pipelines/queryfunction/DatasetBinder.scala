@@ -43,6 +43,9 @@ private[queryfunction] class DatasetBinder(
       val read = load(u.copy(multipartIdentifier = dataset.nameParts), scope.open(dataset))
       replace(u, scope.layout.arrange(dataset, read))
 
+    case UnresolvedRelation(name @ FilesOf(dataset), _, _) =>
+      throw scope.refuseFiles(dataset, name.last)
+
     // The name in IDENTIFIER(expression) is known only once the analyzer has folded it.
     case p: PlanWithUnresolvedIdentifier =>
       p.copy(planBuilder = (name, children) =>
@@ -58,6 +61,11 @@ private[queryfunction] class DatasetBinder(
   private object PipelineDataset {
     def unapply(name: Seq[String]): Option[TableIdentifier] =
       Option(scope.names.byName(name.asJava).orElse(null))
+  }
+
+  private object FilesOf {
+    def unapply(name: Seq[String]): Option[TableIdentifier] =
+      Option(scope.names.byFiles(name.asJava).orElse(null))
   }
 
   private def load(relation: UnresolvedRelation, input: Option[Input]): LogicalPlan = {

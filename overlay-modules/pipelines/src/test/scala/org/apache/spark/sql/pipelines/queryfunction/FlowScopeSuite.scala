@@ -101,7 +101,7 @@ class FlowScopeSuite extends SharedSparkSession {
       new PipelineUpdateContextImpl(graph, _ => (), storageRoot = "file:///unused")
     }
     val defined = StructType.fromDDL("a INT, b INT, c INT, d INT")
-    val seen = new ObservedLayout(update).schemaOf(id("base"), defined)
+    val seen = new ObservedLayout(update, true).schemaOf(id("base"), defined)
     assert(seen.fieldNames.toSeq == Seq("b", "d", "c", "a"))
   }
 }

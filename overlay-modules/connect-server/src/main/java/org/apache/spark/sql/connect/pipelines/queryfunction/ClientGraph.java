@@ -22,6 +22,7 @@ public final class ClientGraph extends GraphRegistrationContext {
   private final Set<TableIdentifier> datasets = ConcurrentHashMap.newKeySet();
   private final Map<String, ClientFlow> deferred = new ConcurrentHashMap<>();
   private final SignalExchange exchange = new SignalExchange();
+  private final HeldObjects held = new HeldObjects();
   private final AtomicBoolean started = new AtomicBoolean();
 
   public ClientGraph(
@@ -70,6 +71,10 @@ public final class ClientGraph extends GraphRegistrationContext {
 
   boolean hasDeferredFlows() {
     return !deferred.isEmpty();
+  }
+
+  HeldObjects held() {
+    return held;
   }
 
   SignalExchange exchange() {

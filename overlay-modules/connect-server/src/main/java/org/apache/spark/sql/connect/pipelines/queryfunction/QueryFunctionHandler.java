@@ -46,6 +46,7 @@ public final class QueryFunctionHandler {
     QueryFunctionResult.Builder result = definition.getQueryFunctionResult().toBuilder();
     if (definition.getRelationFlowDetails().hasRelation()) {
       result.setRelation(definition.getRelationFlowDetails().getRelation());
+      graph.held().holdAllIn(result.getRelation(), session);
     }
     flow.define(result.build());
     if (!flow.isSettled()) {

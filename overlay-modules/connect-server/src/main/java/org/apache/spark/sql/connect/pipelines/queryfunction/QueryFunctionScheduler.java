@@ -3,10 +3,13 @@ package org.apache.spark.sql.connect.pipelines.queryfunction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.pipelines.graph.DataflowGraph;
@@ -21,6 +24,7 @@ import org.apache.spark.sql.pipelines.graph.UnresolvedFlow;
 import org.apache.spark.sql.pipelines.graph.VirtualTableInput;
 import org.apache.spark.sql.pipelines.queryfunction.GraphInputs;
 import org.apache.spark.sql.pipelines.queryfunction.ObservedLayout;
+import org.apache.spark.sql.pipelines.queryfunction.RefreshSelection;
 import scala.collection.immutable.Map$;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -38,42 +42,86 @@ final class QueryFunctionScheduler {
     void run(List<ClientFlow> flows) throws Exception;
   }
 
+  private final PipelineUpdateContext update;
   private final DataflowGraph graph;
   private final FlowResolver resolver;
   private final Client client;
 
   private final Queue<UnresolvedFlow> toVisit = new ArrayDeque<>();
   private final Map<TableIdentifier, List<UnresolvedFlow>> waitingFor = new HashMap<>();
+  private final Map<TableIdentifier, TableIdentifier> lastAwaitedBy = new HashMap<>();
+
+  /** The deferred views of a partial refresh, until it is known whether the run reads them. */
+  private final Map<TableIdentifier, UnresolvedFlow> heldViews = new LinkedHashMap<>();
+
   private final TreeMap<Integer, List<UnresolvedFlow>> runnableByAttempts = new TreeMap<>();
   private final Map<TableIdentifier, ResolvedFlow> resolvedFlows = new HashMap<>();
   private scala.collection.immutable.Map<TableIdentifier, Input> resolved = Map$.MODULE$.empty();
   private int unsettled;
 
   QueryFunctionScheduler(PipelineUpdateContext update, Client client) {
+    this.update = update;
     this.graph = update.unresolvedGraph();
     this.resolver = new FlowResolver(graph);
     this.client = client;
-    for (Flow flow : CollectionConverters.asJava(graph.flows())) {
-      toVisit.add((UnresolvedFlow) flow);
+    boolean partial = RefreshSelection.isPartial(update);
+    for (Flow defined : CollectionConverters.asJava(graph.flows())) {
+      UnresolvedFlow flow = (UnresolvedFlow) defined;
+      TableIdentifier destination = flow.destinationIdentifier();
       if (flow.func() instanceof ClientFlow function && !function.isSettled()) {
-        function.useLayout(new ObservedLayout(update));
         unsettled++;
+        if (partial && graph.view().contains(destination)) {
+          heldViews.put(flow.identifier(), flow);
+        } else {
+          admit(flow, RefreshSelection.writes(update, destination));
+        }
+      } else {
+        toVisit.add(flow);
       }
     }
   }
 
   void run() throws Exception {
-    while (unsettled > 0 && !(toVisit.isEmpty() && runnableByAttempts.isEmpty())) {
+    while (unsettled > 0) {
       if (Thread.interrupted()) {
         throw new InterruptedException("Stopped resolving the graph");
       }
-      if (toVisit.isEmpty()) {
+      if (!toVisit.isEmpty()) {
+        visit(toVisit.remove());
+      } else if (!runnableByAttempts.isEmpty()) {
         // A function that has stopped before waits for the others. If it goes through many
         // datasets, it would otherwise start again for each one.
         runOnClient(runnableByAttempts.pollFirstEntry().getValue());
+      } else if (!heldViews.isEmpty()) {
+        admitViews();
       } else {
-        visit(toVisit.remove());
+        return;
       }
+    }
+  }
+
+  private void admit(UnresolvedFlow deferred, boolean runs) {
+    ((ClientFlow) deferred.func()).useLayout(new ObservedLayout(update, runs));
+    toVisit.add(deferred);
+  }
+
+  /** Admits the views that the selected flows wait for. If there are none, the run reads none. */
+  private void admitViews() {
+    Queue<Flow> upstream = new ArrayDeque<>(CollectionConverters.asJava(graph.flows()));
+    upstream.removeIf(flow -> !RefreshSelection.writes(update, flow.destinationIdentifier()));
+    Set<TableIdentifier> seen = new HashSet<>();
+    while (!upstream.isEmpty()) {
+      TableIdentifier flow = upstream.remove().identifier();
+      TableIdentifier awaited = lastAwaitedBy.get(flow);
+      if (heldViews.containsKey(flow)) {
+        admit(heldViews.remove(flow), true);
+      } else if (awaited != null && graph.flowsTo().contains(awaited) && seen.add(awaited)) {
+        upstream.addAll(CollectionConverters.asJava(graph.flowsTo().apply(awaited)));
+      }
+    }
+    if (toVisit.isEmpty()) {
+      heldViews.values().forEach(view -> admit(view, false));
+      heldViews.clear();
     }
   }
 
@@ -102,6 +150,7 @@ final class QueryFunctionScheduler {
   }
 
   private void park(UnresolvedFlow flow, TableIdentifier awaited) {
+    lastAwaitedBy.put(flow.identifier(), awaited);
     waitingFor.computeIfAbsent(awaited, first -> new ArrayList<>()).add(flow);
   }
 

@@ -10,12 +10,15 @@ import org.apache.spark.connect.proto.Read;
 import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.connect.proto.SubqueryAlias;
 import org.apache.spark.connect.proto.WithRelations;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan$;
 import org.apache.spark.sql.connect.planner.SparkConnectPlanner;
 import org.apache.spark.sql.connect.service.SessionHolder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.pipelines.queryfunction.FlowScope;
+import org.apache.spark.sql.pipelines.queryfunction.Formats;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Function1;
@@ -141,6 +144,10 @@ public final class RelationPlanner {
           ? load(dataset.get(), relation.getRead())
           : planOnce(relation, transform);
     }
+    Optional<LogicalPlan> held = graph.held().plan(relation, session);
+    if (held.isPresent()) {
+      return held.get();
+    }
     Optional<Relation> scanned = inputScannedBy(relation);
     if (scanned.isPresent()) {
       scope.analyzeForRows(() -> planner.transformRelation(scanned.get()));
@@ -192,15 +199,44 @@ public final class RelationPlanner {
     return scope.bind(transform.apply(query.getRoot()), arguments);
   }
 
-  private Optional<TableIdentifier> datasetLoadedBy(Read.DataSource source) {
-    List<String> paths = source.getPathsList();
-    String argument =
-        paths.isEmpty()
-            ? new CaseInsensitiveStringMap(source.getOptionsMap()).get("path")
-            : paths.get(0);
-    return argument == null || paths.size() > 1
-        ? Optional.empty()
-        : scope.names().byLoadArgument(argument);
+  /** The dataset that is all of the source. Any other read of a dataset's files is refused. */
+  private Optional<TableIdentifier> datasetLoadedBy(Read.DataSource source)
+      throws AnalysisException {
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(source.getOptionsMap());
+    List<String> paths =
+        source.getPathsCount() == 0 && options.containsKey("path")
+            ? List.of(options.get("path"))
+            : source.getPathsList();
+    String format = source.getFormat();
+    boolean everyFileBelow =
+        Boolean.parseBoolean(options.get("recursiveFileLookup"))
+            && !options.containsKey("pathGlobFilter");
+    for (String path : paths) {
+      Optional<TableIdentifier> whole =
+          scope.names().byLoadArgument(path, dataset -> canRead(format, dataset));
+      if (whole.isPresent() && paths.size() == 1) {
+        return whole;
+      }
+      Optional<TableIdentifier> part =
+          whole.or(
+              () ->
+                  scope.names().byFiles(path, everyFileBelow, dataset -> canRead(format, dataset)));
+      if (part.isPresent()) {
+        throw scope.refuseFiles(part.get(), path);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Any other source has a meaning of its own for the argument of {@code load}. */
+  private boolean canRead(String format, TableIdentifier dataset) {
+    SQLConf conf = session.session().sessionState().conf();
+    return format.isEmpty()
+        || Formats.isFileFormat(format, conf)
+        || graph
+            .table(dataset)
+            .filter(table -> format.equalsIgnoreCase(Formats.of(table, conf)))
+            .isPresent();
   }
 
   private LogicalPlan load(TableIdentifier dataset, Read read) throws Exception {

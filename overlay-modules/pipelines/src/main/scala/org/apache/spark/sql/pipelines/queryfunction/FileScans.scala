@@ -1,0 +1,53 @@
+package org.apache.spark.sql.pipelines.queryfunction
+
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.plans.logical.{LeafNode, LogicalPlan}
+import org.apache.spark.sql.classic.{DataFrame, Dataset, SparkSession}
+import org.apache.spark.sql.execution.datasources.{FileFormat, HadoopFsRelation, LogicalRelation}
+import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation
+import org.apache.spark.sql.pipelines.graph.DataflowGraph
+
+/** A file scan takes its confs from the session that resolved it, not from the one that runs it. */
+private[pipelines] object FileScans {
+
+  /** A batch flow's query, moved to the session of its write together with its scans. */
+  def forBatch(query: DataFrame, writeSession: SparkSession): DataFrame =
+    if (writeSession eq query.sparkSession) {
+      query
+    } else {
+      Dataset.ofRows(writeSession, boundTo(writeSession, query.logicalPlan))
+    }
+
+  /** A streaming flow's query, whose scans keep the confs that the session has at this moment. */
+  def forStream(query: DataFrame, graph: DataflowGraph): DataFrame =
+    if (graph.flows.forall(_.sqlConf.isEmpty)) {
+      query
+    } else {
+      val spark = query.sparkSession
+      Dataset.ofRows(spark, boundTo(spark.cloneSession(), query.logicalPlan))
+    }
+
+  private def boundTo(session: SparkSession, plan: LogicalPlan): LogicalPlan = {
+    val bound = plan
+      .transformUpWithSubqueries {
+        case scan: LogicalRelation =>
+          scan.relation match {
+            case files: HadoopFsRelation => Rebound(scan.copy(relation = files.copy()(session)))
+            case _ => scan
+          }
+        case scan @ StreamingRelation(source, _, _)
+            if classOf[FileFormat].isAssignableFrom(source.providingClass) =>
+          // Without a schema, the copy would infer one again.
+          val schema = source.userSpecifiedSchema.orElse(Some(source.sourceInfo.schema))
+          scan.copy(dataSource = source.copy(sparkSession = session, userSpecifiedSchema = schema))
+      }
+      .transformUpWithSubqueries { case Rebound(scan) => scan }
+    bound.setAnalyzed()
+    bound
+  }
+
+  /** A transform discards a node that equals the old one, and equality ignores the session. */
+  private case class Rebound(scan: LogicalRelation) extends LeafNode {
+    override def output: Seq[Attribute] = scan.output
+  }
+}
