@@ -60,6 +60,7 @@
       -Dspark.testing=true
       -Dspark.ui.enabled=false
       -Dspark.unsafe.exceptionOnMemoryLeak=true
+      "-Dlog4j2.configurationFile=${maven.multiModuleProjectDirectory}/overlay-modules/log4j2-test.properties"
       "-Dspark.test.home=${env.SPARK_HOME}"
     </test.jvm.flags>
   </properties>
