@@ -1,6 +1,7 @@
 """Settings for every end-to-end test. They run in the environment of `./build.sh env`."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+
+# A background job ignores Ctrl-C, and would pass that on to the clients that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
