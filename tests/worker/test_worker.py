@@ -24,7 +24,7 @@ COLUMNS = {
     "moment": "timestamp_seconds(1636270000 + id * 1800)",
     "local": "CAST(timestamp_seconds(id * 86400) AS timestamp_ntz)",
     "items": "array(float(id), NULL)",
-    "pair": "named_struct('n', nullif(id, 8), 'words', array(string(id)))",
+    "pair": "named_struct('n', nullif(id, 8), 'words', IF(id = 8, NULL, array(string(id))))",
 }
 
 
