@@ -16,7 +16,8 @@ import picocli.CommandLine.ScopeType;
 /** The command line behind {@code build.sh}. */
 @Command(
     name = "./build.sh",
-    description = "Builds Firesteel, a distribution of Apache Spark. The default command is dist.")
+    description = "Builds Firesteel, a distribution of Apache Spark. The default command is dist.",
+    subcommands = {RebaseCommand.class, ExportCommand.class, VerifyCommand.class})
 public final class Main implements Callable<Integer> {
   @Option(
       names = "--line",
@@ -110,7 +111,7 @@ public final class Main implements Callable<Integer> {
     return workspace().maven().withAll(arguments).runVisibly() ? 0 : 1;
   }
 
-  private Workspace workspace() throws IOException {
+  Workspace workspace() throws IOException {
     return new Workspace(Path.of(System.getProperty("firesteel.root")), Optional.ofNullable(line));
   }
 

@@ -53,6 +53,22 @@ final class Workspace {
     return work;
   }
 
+  Line line() {
+    return line;
+  }
+
+  Downloads downloads() {
+    return downloads;
+  }
+
+  SourceTree tree() {
+    return tree;
+  }
+
+  PythonEnvironment python() {
+    return python;
+  }
+
   /** Puts the flights that left New York in 2013 into the folder, and returns the CSV file. */
   Path unpackFlights(Path folder) throws IOException {
     String csv = "flights.csv";
@@ -130,11 +146,11 @@ final class Workspace {
     }
   }
 
-  private Release release() throws IOException {
+  Release release() throws IOException {
     return Release.unpack(line, downloads, work.resolve("release"));
   }
 
-  private Overlay overlay() throws IOException {
+  Overlay overlay() throws IOException {
     return new Overlay(root, work, release(), tree, downloads);
   }
 
