@@ -1,0 +1,85 @@
+package firesteel.build.feature;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import firesteel.build.lock.Lock;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FeaturesTest {
+  private static final Path REPOSITORY = Path.of("").toAbsolutePath().getParent();
+
+  @TempDir Path root;
+
+  @Test
+  void everyOverlayFileOfThisRepositoryHasOneFeature() throws IOException {
+    List<String> owned = new ArrayList<>();
+    for (Feature feature : Features.read(REPOSITORY).all()) {
+      owned.addAll(feature.overlayFiles().keySet());
+    }
+    assertThat(owned)
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(Features.overlayFiles(REPOSITORY).keySet());
+  }
+
+  @Test
+  void everyPatchOfThisRepositoryHasOneFeature() throws IOException {
+    List<Path> owned = new ArrayList<>();
+    for (String line : Lock.read(REPOSITORY.resolve("upstream.lock")).lines().keySet()) {
+      for (Feature feature : Features.read(REPOSITORY).all()) {
+        owned.addAll(feature.patches(line));
+      }
+    }
+    assertThat(owned)
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(
+            Folders.sourceFiles(REPOSITORY.resolve("patches")).values());
+  }
+
+  @Test
+  void readsFilesAsAnEditorSavesThem() throws IOException {
+    write("features/udf/feature.toml", "\uFEFFoverlay = [\r\n\"**/udf/**\"]\r\n");
+    write("overlay-modules/sql/src/main/java/udf/A.java", "");
+    write("overlay-modules/sql/src/main/java/udf/A.java~", "");
+    write("overlay-modules/sql/src/main/java/other/B.java", "");
+    write("overlay-modules/sql/target/udf/A.class", "");
+    Path own = write("patches/4.1/0001-a.patch", "\uFEFFFrom 0\r\n\r\nFeature: udf\r\n");
+    write("patches/4.1/0002-b.patch", "From 0\n\nFeature: udf-2\n\n+Feature: udf\n");
+
+    Feature feature = Features.read(root).named("udf");
+    assertThat(feature.overlayFiles()).containsOnlyKeys("sql/src/main/java/udf/A.java");
+    assertThat(feature.patches("4.1")).containsExactly(own);
+    assertThatThrownBy(() -> Features.read(root).named("ufd")).hasMessageContaining("only: udf");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "overlay [] | line 1",
+        "overlays = [] | one key",
+        "overlay = \"**\" | a list of globs",
+        "overlay = [1] | quoted string",
+        "overlay = [\"{a\"] | is not a glob"
+      })
+  void namesWhatIsWrongWithAFile(String content, String cause) throws IOException {
+    Path file = write("features/udf/feature.toml", content);
+    assertThatThrownBy(() -> Features.read(root))
+        .isInstanceOf(BuildException.class)
+        .hasMessageContainingAll(file.toString(), cause);
+  }
+
+  private Path write(String name, String content) throws IOException {
+    return Files.writeString(Folders.withParent(root.resolve(name)), content);
+  }
+}
