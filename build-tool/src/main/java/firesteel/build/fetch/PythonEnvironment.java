@@ -21,6 +21,11 @@ public final class PythonEnvironment {
     this.requirements = requirements;
   }
 
+  /** Another environment, made from the same Python. */
+  public PythonEnvironment withOnly(Path otherRequirements) {
+    return new PythonEnvironment(environments, usersPython, otherRequirements);
+  }
+
   /** The environment's {@code python}. The first call makes the environment. */
   public Path interpreter() throws IOException {
     String identity =
@@ -48,7 +53,7 @@ public final class PythonEnvironment {
         pip(interpreterIn(folder), "install", requirements)
             .with("--only-binary=:all:", "--no-user"));
     // pip also succeeds when a `target` or `prefix` in its settings sends the libraries elsewhere.
-    run(new Program(interpreterIn(folder), "-I", "-c", "import pyarrow"));
+    run(new Program(interpreterIn(folder), "-I", "-c", "import google.protobuf"));
   }
 
   private static Path interpreterIn(Path folder) {

@@ -55,7 +55,7 @@ public record Release(Line line, Path home) {
     return home.resolve("jars").resolve(line.jarName(artifact));
   }
 
-  private static Optional<String> placeInHome(String name) {
+  public static Optional<String> placeInHome(String name) {
     return LAYOUT.entrySet().stream()
         .filter(folder -> name.startsWith(folder.getKey()))
         .map(folder -> folder.getValue() + name.substring(folder.getKey().length()))

@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Runs git in one folder, deaf to the user's settings so that every machine gets the same ids. */
-record Git(Path folder, Map<String, String> variables) {
+public record Git(Path folder, Map<String, String> variables) {
   private static final String EPOCH = "2026-01-01T00:00:00Z";
 
-  Git(Path folder) {
+  public Git(Path folder) {
     this(
         folder,
         Map.of(
@@ -30,13 +30,13 @@ record Git(Path folder, Map<String, String> variables) {
             "GIT_COMMITTER_DATE", EPOCH));
   }
 
-  Git with(String variable, Path value) {
+  public Git with(String variable, Path value) {
     Map<String, String> more = new HashMap<>(variables);
     more.put(variable, value.toString());
     return new Git(folder, more);
   }
 
-  Program.Result attempt(Object... arguments) throws IOException {
+  public Program.Result attempt(Object... arguments) throws IOException {
     return new Program("git", "-c", "gc.auto=0", "-c", "core.attributesFile=/dev/null")
         .with(arguments)
         .in(folder)
@@ -46,7 +46,7 @@ record Git(Path folder, Map<String, String> variables) {
   }
 
   /** Returns the output of a command that is expected to work. */
-  String run(Object... arguments) throws IOException {
+  public String run(Object... arguments) throws IOException {
     Program.Result result = attempt(arguments);
     if (!result.succeeded()) {
       throw new BuildException(
@@ -57,22 +57,22 @@ record Git(Path folder, Map<String, String> variables) {
     return result.output().strip();
   }
 
-  List<String> lines(Object... arguments) throws IOException {
+  public List<String> lines(Object... arguments) throws IOException {
     return run(arguments).lines().toList();
   }
 
-  Optional<String> commit(String revision) throws IOException {
+  public Optional<String> commit(String revision) throws IOException {
     return answer("rev-parse", "--quiet", "--verify", revision + "^{commit}");
   }
 
   /** The output of a query, unless git answers no. */
-  Optional<String> answer(Object... arguments) throws IOException {
+  public Optional<String> answer(Object... arguments) throws IOException {
     Program.Result result = attempt(arguments);
     return result.succeeded() ? Optional.of(result.output().strip()) : Optional.empty();
   }
 
   /** Whether the first commit is the second one or lies below it. */
-  boolean isAncestor(String ancestor, String descendant) throws IOException {
+  public boolean isAncestor(String ancestor, String descendant) throws IOException {
     return attempt("merge-base", "--is-ancestor", ancestor, descendant).succeeded();
   }
 }

@@ -20,12 +20,12 @@ import org.apache.commons.io.input.BOMInputStream;
  *
  * @param content one character for each byte, since upstream's files may be in any encoding
  */
-record Patch(Path file, String content) {
+public record Patch(Path file, String content) {
   private static final Pattern NAME = Pattern.compile("(\\d{4})-(.*)\\.patch");
   private static final Pattern SUBJECT = Pattern.compile("(?m)^Subject: (.*(\n .*)*)");
 
   /** The patches in a folder, in order. */
-  static List<Patch> readAll(Path folder) throws IOException {
+  public static List<Patch> readAll(Path folder) throws IOException {
     List<Patch> patches = new ArrayList<>();
     for (var file : Folders.files(folder).entrySet()) {
       if (NAME.matcher(file.getKey()).matches()) {
@@ -41,13 +41,13 @@ record Patch(Path file, String content) {
   }
 
   /** File names are left out, since renaming a patch changes no commit. */
-  static String fingerprint(List<Patch> patches) {
+  public static String fingerprint(List<Patch> patches) {
     Fingerprint fingerprint = new Fingerprint();
     patches.forEach(patch -> fingerprint.text(patch.content));
     return fingerprint.finish();
   }
 
-  private static Patch read(Path file) throws IOException {
+  public static Patch read(Path file) throws IOException {
     try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
       String text = new String(in.readAllBytes(), ISO_8859_1);
       // git ends its first line with LF, so a CR there means that an editor converted them all.
@@ -68,7 +68,7 @@ record Patch(Path file, String content) {
     return slug.isEmpty() ? "change" : slug;
   }
 
-  String subject() {
+  public String subject() {
     Matcher subject = SUBJECT.matcher(content);
     return subject.find() ? subject.group(1) : "";
   }
@@ -77,7 +77,7 @@ record Patch(Path file, String content) {
     return content.contains("\n" + key + ": ");
   }
 
-  void writeTo(Path path) throws IOException {
+  public void writeTo(Path path) throws IOException {
     Files.writeString(path, content, ISO_8859_1);
   }
 }

@@ -1,0 +1,103 @@
+package firesteel.build.series;
+
+import firesteel.build.lock.Line;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Program;
+import firesteel.build.system.Progress;
+import firesteel.build.system.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The user's git clone of Spark. It is only read: repositories of ours borrow its objects. */
+public final class SparkClone {
+  private final Git git;
+
+  private SparkClone(Git git) {
+    this.git = git;
+  }
+
+  /** Takes the top folder of a clone, of one of its worktrees, or of a bare clone. */
+  public static SparkClone open(Path folder) throws IOException {
+    String error = "cannot use " + folder + " as a clone of Spark.";
+    String fix = "pass --source the top folder of a git clone of Spark's repository.";
+    if (!Files.isDirectory(folder)) {
+      throw new BuildException(error, "there is no such folder.", fix);
+    }
+    Git git = new Git(folder.toRealPath());
+    Program.Result result = git.attempt("rev-parse", "--git-dir");
+    if (!result.succeeded()) {
+      throw new BuildException(error, result.complaint(), fix);
+    }
+    return new SparkClone(git);
+  }
+
+  public Path path() {
+    return git.folder();
+  }
+
+  /** The commit of a branch, a tag or any other revision. */
+  public Optional<String> find(String ref) throws IOException {
+    // In two steps, since a revision such as :/text would take the suffix as part of its text.
+    Optional<String> object =
+        git.answer("rev-parse", "--quiet", "--verify", "--end-of-options", ref);
+    return object.isPresent() ? git.commit(object.get()) : object;
+  }
+
+  public String resolve(String ref) throws IOException {
+    return find(ref)
+        .orElseThrow(
+            () ->
+                new BuildException(
+                    "cannot find " + ref + " in " + path() + ".",
+                    "the clone has no branch, tag or commit of that name.",
+                    "check the name, or fetch it with `" + fetchCommand() + "`."));
+  }
+
+  /** The release's commit or, in a repository with other commit ids, that of its tag. */
+  public String commitOf(Line release) throws IOException {
+    Optional<String> pinned = find(release.commit());
+    if (pinned.isPresent()) {
+      return pinned.get();
+    }
+    String tag = "v" + release.spark();
+    String tagged =
+        find("refs/tags/" + tag)
+            .orElseThrow(
+                () ->
+                    new BuildException(
+                        "cannot find Spark " + release.spark() + " in " + path() + ".",
+                        "the clone has neither its commit %s nor a tag %s."
+                            .formatted(release.commit(), tag),
+                        "check that it is a clone of Spark, and run `" + fetchCommand() + "`."));
+    Progress.warn(
+        "%s lacks commit %s, so its tag %s stands for Spark %s."
+            .formatted(path(), release.commit(), tag, release.spark()));
+    return tagged;
+  }
+
+  public List<String> tagsAt(String commit) throws IOException {
+    return git.lines("tag", "--points-at", commit);
+  }
+
+  public String treeOf(String commit) throws IOException {
+    return git.run("rev-parse", commit + "^{tree}");
+  }
+
+  public Path objects() throws IOException {
+    return Path.of(git.run("rev-parse", "--path-format=absolute", "--git-path", "objects"));
+  }
+
+  /** Lets the repository with this {@code .git} folder read the clone's commits and files. */
+  public void lendObjectsTo(Path gitFolder) throws IOException {
+    Files.writeString(
+        Folders.withParent(gitFolder.resolve("objects/info/alternates")), objects() + "\n");
+  }
+
+  private String fetchCommand() {
+    return "git -C " + Shell.quote(path()) + " fetch --tags";
+  }
+}
