@@ -33,21 +33,36 @@ public final class Overlay {
   private final Path work;
   private final Release release;
   private final Line line;
-  private final SourceTree tree;
+  private final Path tree;
+  private final SortedMap<String, Path> changed;
   private final Downloads downloads;
   private final List<OverlayModule> modules;
   private final Path patched;
   private final Path pythonOverlay;
+  private final Map<OverlayModule, String> fingerprints = new LinkedHashMap<>();
 
   public Overlay(Path root, Path work, Release release, SourceTree tree, Downloads downloads)
+      throws IOException {
+    this(root, work, release, tree.path(), tree.changedFiles(), downloads);
+  }
+
+  /** Builds the given files of a tree of Spark's sources, which are named by their paths in it. */
+  public Overlay(
+      Path root,
+      Path work,
+      Release release,
+      Path tree,
+      SortedMap<String, Path> changed,
+      Downloads downloads)
       throws IOException {
     this.root = root;
     this.work = work;
     this.release = release;
     this.line = release.line();
     this.tree = tree;
+    this.changed = changed;
     this.downloads = downloads;
-    this.modules = OverlayModule.readAll(root.resolve("overlay-modules"), line.name());
+    this.modules = OverlayModule.readAll(root, line.name());
     this.patched = work.resolve("patched");
     this.pythonOverlay = root.resolve("overlay-modules/python/src/main");
   }
@@ -62,7 +77,13 @@ public final class Overlay {
 
   /** Returns the files to lay over the release, in order, by their names in a Spark home. */
   public List<Map.Entry<String, Path>> build() throws IOException {
-    compileStaleModules();
+    if (!compile()) {
+      throw new BuildException(
+          "cannot compile the overlay of line " + line.name() + ".",
+          "Maven failed; its messages are above.",
+          "correct the file that it names, and run again. A file under %s\nis a copy: edit it in %s."
+              .formatted(patched, tree));
+    }
     List<Map.Entry<String, Path>> changes = new ArrayList<>();
     for (OverlayModule module : modules) {
       changes.addAll(module.image().entrySet());
@@ -79,7 +100,8 @@ public final class Overlay {
     return maven(downloads.getAll(line.testKits().values()).values());
   }
 
-  private void compileStaleModules() throws IOException {
+  /** Compiles the modules that are stale, and returns whether Maven succeeded. */
+  public boolean compile() throws IOException {
     Map<OverlayModule, String> stale = new LinkedHashMap<>();
     for (var module : moduleFingerprints().entrySet()) {
       if (!Folders.holds(module.getKey().stamp(), module.getValue())) {
@@ -89,7 +111,7 @@ public final class Overlay {
       }
     }
     if (stale.isEmpty()) {
-      return;
+      return true;
     }
     List<String> names = stale.keySet().stream().map(OverlayModule::name).toList();
     Progress.step("Compiling " + String.join(", ", names));
@@ -98,18 +120,19 @@ public final class Overlay {
             .with("--quiet", "--threads=2", "-Dmaven.test.skip=true", "--also-make")
             .with("--projects=:" + String.join(",:", names), "package");
     if (!maven.runAsProgress()) {
-      throw new BuildException(
-          "cannot compile the overlay of line " + line.name() + ".",
-          "Maven failed; its messages are above.",
-          "correct the file that it names, and run again. A file under %s\nis a copy: edit it in %s."
-              .formatted(patched, tree.path()));
+      return false;
     }
     for (var module : stale.entrySet()) {
       module.getKey().markBuilt(module.getValue());
     }
+    return true;
   }
 
+  /** Taken once, so that a file that is edited during the build makes the next build stale. */
   private Map<OverlayModule, String> moduleFingerprints() throws IOException {
+    if (!fingerprints.isEmpty()) {
+      return fingerprints;
+    }
     stagePatchedFiles();
     String shared =
         new Fingerprint()
@@ -119,7 +142,6 @@ public final class Overlay {
             .files(root.resolve("overlay-modules/pom.xml"))
             .finish();
     Map<String, String> byName = new HashMap<>();
-    Map<OverlayModule, String> fingerprints = new LinkedHashMap<>();
     for (OverlayModule module : modules) {
       fingerprints.put(module, module.fingerprint(shared, patched, byName));
       byName.put(module.name(), fingerprints.get(module));
@@ -129,7 +151,6 @@ public final class Overlay {
 
   /** Copies the changed files out of the tree, so that Maven sees those and no others. */
   private void stagePatchedFiles() throws IOException {
-    SortedMap<String, Path> changed = tree.changedFiles();
     Fingerprint fingerprint = new Fingerprint().text(line);
     List<Path> protos = new ArrayList<>();
     for (var file : changed.entrySet()) {
@@ -144,28 +165,29 @@ public final class Overlay {
         patched,
         fingerprint.finish(),
         folder -> {
-          for (var file : changed.entrySet()) {
-            Folders.copy(file.getValue(), folder.resolve(file.getKey()));
-          }
           if (!protos.isEmpty()) {
-            new ProtocolStubs(release, downloads, work.resolve("protoc"))
-                .generate(
-                    tree.path().resolve(PROTO_ROOT),
+            Protoc.install(release, downloads, work.resolve("protoc"))
+                .generateMessages(
+                    tree.resolve(PROTO_ROOT),
                     protos,
                     folder.resolve("connect-proto/src/main/java"),
                     folder.resolve("python"));
           }
+          // Last, so that a tree that brings its own Python stubs is built with those.
+          for (var file : changed.entrySet()) {
+            Folders.copy(file.getValue(), folder.resolve(file.getKey()));
+          }
         });
   }
 
-  private static boolean isUncompiled(String name) {
+  public static boolean isUncompiled(String name) {
     return UNCOMPILED.stream().anyMatch(name::startsWith);
   }
 
   private void requireBuildable(String name) {
     if (!isUncompiled(name) && modules.stream().noneMatch(module -> module.compiles(name))) {
       throw new BuildException(
-          "cannot build the change to " + tree.path().resolve(name) + ".",
+          "cannot build the change to " + tree.resolve(name) + ".",
           "no module in overlay-modules/ compiles that part of Spark.",
           "add one whose pom.xml names the part in `upstream.path`, as CONTRIBUTING.md shows.");
     }

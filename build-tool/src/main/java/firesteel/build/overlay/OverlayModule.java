@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Model;
 
@@ -16,13 +17,20 @@ import org.apache.maven.model.Model;
  * One Maven module of the overlay, as its pom.xml describes it.
  *
  * @param upstreamPath the folder in Spark's repository whose patched files it compiles
+ * @param upstreamNeeds an artifact of Spark that its code uses and upstream's module does not
  * @param output Maven's build folder for the line
  */
-record OverlayModule(
-    String name, Path folder, String upstreamPath, List<String> dependencies, Path output) {
+public record OverlayModule(
+    String name,
+    Path folder,
+    String upstreamPath,
+    Optional<String> upstreamNeeds,
+    List<String> dependencies,
+    Path output) {
 
   /** The modules, each after those that it depends on. */
-  static List<OverlayModule> readAll(Path parent, String line) throws IOException {
+  public static List<OverlayModule> readAll(Path root, String line) throws IOException {
+    Path parent = root.resolve("overlay-modules");
     List<OverlayModule> modules = new ArrayList<>();
     for (String name : Maven.read(parent).getModules()) {
       Path folder = parent.resolve(name);
@@ -32,13 +40,14 @@ record OverlayModule(
               project.getArtifactId(),
               folder,
               project.getProperties().getProperty("upstream.path", name),
+              Optional.ofNullable(project.getProperties().getProperty("upstream.needs")),
               project.getDependencies().stream().map(Dependency::getArtifactId).toList(),
               folder.resolve("target").resolve(line)));
     }
     return modules;
   }
 
-  boolean compiles(String upstreamFile) {
+  public boolean compiles(String upstreamFile) {
     return upstreamFile.startsWith(upstreamPath + "/src/main/");
   }
 
