@@ -1,0 +1,103 @@
+package firesteel.build.export;
+
+import firesteel.build.feature.Feature;
+import firesteel.build.overlay.OverlayModule;
+import firesteel.build.series.Patch;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Maven;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.maven.model.Profile;
+
+/** The patches and the overlay files that some features have on one line. */
+record Contents(List<Path> patches, List<Addition> additions) {
+  private static final String PYTHON = "python";
+
+  static Contents of(List<Feature> features, Path root, String line) throws IOException {
+    Map<String, String> upstreamPaths = new HashMap<>();
+    for (OverlayModule module : OverlayModule.readAll(root, line)) {
+      upstreamPaths.put(module.folder().getFileName().toString(), module.upstreamPath());
+    }
+    Set<String> mainFolders = mainFolders(root, line);
+    List<Path> patches = new ArrayList<>();
+    List<Addition> additions = new ArrayList<>();
+    for (Feature feature : features) {
+      patches.addAll(feature.patches(line));
+      for (var file : feature.overlayFiles().entrySet()) {
+        String[] parts = file.getKey().split("/", 4); // MODULE/src/FOLDER/REST
+        boolean isTest = parts[2].equals("test");
+        if (isTest || mainFolders.contains(parts[2])) {
+          String folder =
+              parts[0].equals(PYTHON)
+                  ? PYTHON
+                  : upstreamPath(upstreamPaths, parts[0]) + (isTest ? "/src/test" : "/src/main");
+          additions.add(new Addition(folder + "/" + parts[3], file.getValue(), isTest));
+        }
+      }
+    }
+    additions.sort(Comparator.comparing(Addition::path));
+    return new Contents(patches.stream().sorted().toList(), additions);
+  }
+
+  void requireEveryPatchIn(Path folder) throws IOException {
+    for (Patch patch : Patch.readAll(folder)) {
+      if (!patches.contains(patch.file())) {
+        throw new BuildException(
+            "cannot export " + patch.file() + ".",
+            "its `Feature:` trailer names no folder of features/.",
+            "correct the trailer, or add the feature.");
+      }
+    }
+  }
+
+  List<Addition> code() {
+    return additions.stream().filter(file -> !file.isTest()).toList();
+  }
+
+  List<Addition> tests() {
+    return additions.stream().filter(Addition::isTest).toList();
+  }
+
+  List<String> pythonTests() {
+    return additions.stream().filter(Addition::isPythonTest).map(Addition::qualifiedName).toList();
+  }
+
+  List<String> jvmSuites() {
+    return tests().stream()
+        .filter(file -> file.path().matches(".*(Suite|Test)\\.(java|scala)"))
+        .map(Addition::qualifiedName)
+        .toList();
+  }
+
+  /** {@code main}, and the shim folders that the line's Maven profile compiles with it. */
+  private static Set<String> mainFolders(Path root, String line) throws IOException {
+    Set<String> folders = new HashSet<>(Set.of("main"));
+    for (Profile profile : Maven.read(root).getProfiles()) {
+      Properties properties = profile.getProperties();
+      if (profile.getId().equals("spark-" + line)) {
+        properties.stringPropertyNames().stream()
+            .filter(key -> key.startsWith("shims."))
+            .forEach(key -> folders.add(properties.getProperty(key)));
+      }
+    }
+    return folders;
+  }
+
+  private static String upstreamPath(Map<String, String> upstreamPaths, String module) {
+    if (!upstreamPaths.containsKey(module)) {
+      throw new BuildException(
+          "cannot export the files in overlay-modules/" + module + ".",
+          "overlay-modules/pom.xml does not list that module.",
+          "add it there, or move the files.");
+    }
+    return upstreamPaths.get(module);
+  }
+}

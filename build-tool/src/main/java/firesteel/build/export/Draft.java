@@ -1,0 +1,149 @@
+package firesteel.build.export;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import firesteel.build.series.Git;
+import firesteel.build.series.Patch;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Program;
+import firesteel.build.system.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A scratch repository that starts with a base's files. It borrows the objects of the repositories
+ * that have them, and so writes nothing there.
+ */
+final class Draft {
+  private static final String AUTHOR = "TODO submitter <todo@example.invalid>";
+
+  /** Our bookkeeping, and the names of people. */
+  private static final String TRAILERS = "(?mi)^(Feature|Upstream-Status|[a-z-]+-by):.*\n?";
+
+  private final Path folder;
+  private final Git git;
+  private final Base base;
+  private final String start;
+
+  Draft(Path folder, Base base) throws IOException {
+    this.folder = Folders.fresh(folder);
+    this.git = new Git(folder);
+    this.base = base;
+    git.run("init", "--quiet", "--template=");
+    // Whatever upstream's .gitattributes say, a file that is not edited keeps its bytes.
+    Files.writeString(Folders.withParent(folder.resolve(".git/info/attributes")), "* -text\n");
+    Files.write(
+        folder.resolve(".git/objects/info/alternates"),
+        base.objectFolders().stream().map(Path::toString).toList());
+    // A commit without parents, since a shallow clone lacks them.
+    this.start = git.run("commit-tree", "-m", "Upstream", base.commit() + "^{tree}");
+    Program.Result checkout = git.attempt("reset", "--quiet", "--hard", start);
+    if (!checkout.succeeded()) {
+      throw new BuildException(
+          "cannot read the files of " + base.description() + ".",
+          checkout.complaint(),
+          "if the clone was made with --filter, check that commit out in it once, and run again.");
+    }
+  }
+
+  Path path() {
+    return folder;
+  }
+
+  /** Applies the patches three-way, then goes back to the base. Returns the commits they gave. */
+  List<String> replay(List<Path> patches) throws IOException {
+    Path mail = folder.resolve(".git/mail");
+    for (Path patch : patches) {
+      String before = git.run("rev-parse", "HEAD");
+      Patch.read(patch).writeTo(mail);
+      Program.Result result = git.attempt("am", "--3way", "--keep", "--keep-cr", mail);
+      if (!result.succeeded()) {
+        throw conflict(patch, result);
+      } else if (git.run("rev-parse", "HEAD").equals(before)) {
+        Progress.warn(patch.getFileName() + " is left out: upstream already has it.");
+      }
+    }
+    List<String> commits = git.lines("rev-list", "--reverse", start + "..HEAD");
+    git.run("reset", "--quiet", "--hard", start);
+    return commits;
+  }
+
+  /** Gives the tree the files of a replayed commit, and returns its message for upstream. */
+  String takeFilesOf(String commit) throws IOException {
+    git.run("read-tree", "--reset", "-u", commit);
+    return git.run("log", "-1", "--format=%B", commit).replaceAll(TRAILERS, "");
+  }
+
+  /** Commits whatever has changed, if anything has. */
+  void commit(String message) throws IOException {
+    git.run("add", "--force", "--all");
+    if (!git.attempt("diff", "--cached", "--quiet").succeeded()) {
+      git.run("commit", "--quiet", "--author=" + AUTHOR, "--message=" + message);
+    }
+  }
+
+  /** The tracked files that differ from the base's, by their paths. */
+  SortedMap<String, Path> changedFiles() throws IOException {
+    SortedMap<String, Path> files = new TreeMap<>();
+    String names = git.run("diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", start);
+    for (String name : names.isEmpty() ? new String[0] : names.split("\0")) {
+      files.put(name, folder.resolve(name));
+    }
+    return files;
+  }
+
+  /** Empty if the base has no such file. */
+  String upstreamText(String path) throws IOException {
+    return git.answer("show", start + ":" + path).orElse("");
+  }
+
+  boolean upstreamMentions(String name) throws IOException {
+    return git.attempt("grep", "--quiet", "--fixed-strings", "--word-regexp", "-e", name, start)
+        .succeeded();
+  }
+
+  /** The commits as patch files, by name, with one character for each byte. */
+  SortedMap<String, String> formatPatches() throws IOException {
+    Path patches = folder.resolve(".git/patches");
+    git.run(
+        "format-patch",
+        "--quiet",
+        "--keep-subject",
+        "--zero-commit",
+        "--full-index",
+        "--no-renames",
+        "--no-signature",
+        "--output-directory=" + patches,
+        start);
+    SortedMap<String, String> texts = new TreeMap<>();
+    for (var file : Folders.files(patches).entrySet()) {
+      texts.put(file.getKey(), Files.readString(file.getValue(), ISO_8859_1));
+    }
+    return texts;
+  }
+
+  /** Applies finished patches as their recipient would, with no option. */
+  void applyPlainly(List<Path> patches) throws IOException {
+    List<Object> command = new ArrayList<>(List.of("am"));
+    command.addAll(patches);
+    git.run(command.toArray());
+  }
+
+  private BuildException conflict(Path patch, Program.Result result) throws IOException {
+    String files = git.run("diff", "--name-only", "--diff-filter=U");
+    return new BuildException(
+        "%s does not apply to %s.".formatted(patch.getFileName(), base.description()),
+        (files.isEmpty()
+                ? result.complaint().replaceAll("(?m)^hint: .*\n?", "").strip()
+                : "it conflicts in:\n" + files)
+            + "\nNothing was written.",
+        "if it builds on another feature's patch, make it stand alone. If upstream changed those\n"
+            + "lines, export onto the pinned commit and resolve them with `git am --3way` there.");
+  }
+}
