@@ -1,5 +1,6 @@
 package firesteel.build.lock;
 
+import java.util.Arrays;
 import java.util.SortedMap;
 
 /**
@@ -21,6 +22,28 @@ public record Line(
 
   /** The file name of one of the release's own jars, such as that of {@code spark-sql}. */
   public String jarName(String artifact) {
-    return "%s_%s-%s.jar".formatted(artifact, scala.substring(0, scala.lastIndexOf('.')), spark);
+    return "%s_%s-%s.jar".formatted(artifact, scalaBinary(), spark);
+  }
+
+  public String scalaBinary() {
+    return minorOf(scala);
+  }
+
+  /** Whether a folder such as spark-4, spark-4.1 or spark-4.1+ holds shims of this line. */
+  public boolean usesShims(String folder) {
+    if (folder.matches("spark-\\d+(\\.\\d+)?\\+")) {
+      String first = folder.substring("spark-".length(), folder.length() - 1);
+      return Arrays.compare(numbers(name), numbers(first)) >= 0;
+    }
+    return ("spark-" + name + ".").startsWith(folder + ".");
+  }
+
+  /** 4.1 for 4.1.2. */
+  public static String minorOf(String version) {
+    return version.substring(0, version.lastIndexOf('.'));
+  }
+
+  private static int[] numbers(String version) {
+    return Arrays.stream(version.split("\\.")).mapToInt(Integer::parseInt).toArray();
   }
 }
