@@ -1,6 +1,6 @@
 """Times repeated queries over one large value: a Connect broadcast beside what stock Spark offers.
 
-Run it in the environment of `./build.sh env`, with nothing else on the machine. Each way gets a
+Run it as `./build.sh bench broadcast`, with nothing else on the machine. Each way gets a
 fresh Spark, and the figure is the median query after a warm-up.
 """
 
@@ -19,9 +19,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from support.servers import connect_server, environment_of
+from bench._processes import benchmark_environment
+from support.servers import connect_server
 
 MASTER = "local[2]"
 ROWS = 1000
@@ -67,7 +66,7 @@ def measure(way: str, url: str, megabytes: int, warm_up: int, queries: int) -> d
 
 def run(way: str, options: argparse.Namespace) -> dict[str, float]:
     product = Path(os.environ["SPARK_HOME"])
-    stock = os.environ.get("STOCK_SPARK_HOME", product.parent / "stock")
+    stock = Path(os.environ["STOCK_SPARK_HOME"])
     home = product if way == "connect" else stock
     # The closure's queries are slow and steady, so fewer of them do.
     counts = [1, 3] if way == "closure" else [options.warm_up, options.queries]
@@ -77,15 +76,15 @@ def run(way: str, options: argparse.Namespace) -> dict[str, float]:
             conf = {"spark.driver.memory": "4g"}
             url = stack.enter_context(connect_server(conf, MASTER, home)).url
         task = json.dumps([way, url, options.megabytes, *counts])
-        environment = {**environment_of(home), "SPARK_DRIVER_MEMORY": "4g"}
+        environment = {**benchmark_environment(home), "SPARK_DRIVER_MEMORY": "4g"}
         output = subprocess.check_output(
-            [sys.executable, __file__, "--measure", task], env=environment
+            [sys.executable, "-m", "bench.broadcast", "--measure", task], env=environment
         )
     return json.loads(output.splitlines()[-1])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="./build.sh bench broadcast --", description=__doc__)
     parser.add_argument("--megabytes", type=int, default=50)
     parser.add_argument("--warm-up", type=int, default=5)
     parser.add_argument("--queries", type=int, default=15)

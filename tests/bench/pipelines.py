@@ -1,6 +1,6 @@
 """Times pipelines: how analysing flows scale, and what a pipeline without any costs beside stock.
 
-Run it in the environment of `./build.sh env`, with nothing else on the machine. A time runs from
+Run it as `./build.sh bench pipelines`, with nothing else on the machine. A time runs from
 the creation of the graph to the end of the run, so Python's start-up flatters no ratio.
 """
 
@@ -18,9 +18,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Callable
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from support.servers import connect_server, environment_of
+from bench._processes import benchmark_environment
+from support.servers import connect_server
 
 ANALYSES = "df.select(df.columns)"
 PLAIN = "df.where('id >= 0').select('id')"
@@ -66,8 +65,8 @@ def timer_of(spark_home: Path) -> Iterator[Timer]:
         log = server.folder / "client.log"
         client = stack.enter_context(
             subprocess.Popen(
-                [sys.executable, __file__, "--serve", server.url, str(server.folder)],
-                env=environment_of(spark_home),
+                [sys.executable, "-m", "bench.pipelines", "--serve", server.url, server.folder],
+                env=benchmark_environment(spark_home),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stack.enter_context(log.open("w")),
@@ -116,7 +115,7 @@ def overhead(ours: Timer, stock: Timer, repeats: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="./build.sh bench pipelines --", description=__doc__)
     parser.add_argument("--only", choices=[*UPSTREAM, "overhead"])
     parser.add_argument("--repeats", type=int, default=3, help="timed runs, after the warm-up")
     parser.add_argument("--serve", nargs=2, help=argparse.SUPPRESS)
@@ -125,7 +124,7 @@ def main() -> None:
         serve(*options.serve)
         return
     product = Path(os.environ["SPARK_HOME"])
-    stock = Path(os.environ.get("STOCK_SPARK_HOME", product.parent / "stock"))
+    stock = Path(os.environ["STOCK_SPARK_HOME"])
     if options.only != "overhead":
         with timer_of(product) as ours:
             scaling(ours, [options.only] if options.only else list(UPSTREAM), options.repeats)
