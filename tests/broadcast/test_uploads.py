@@ -11,16 +11,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 from pyspark.sql.connect import proto
 
-from support.broadcasts import (
-    AIRPORTS,
-    CODES,
-    MIB,
-    codes_by_udf,
-    column,
-    keys,
-    session,
-    stored_files,
-)
+from support.broadcasts import AIRPORTS, MIB, column, keys, session, stored_files
 from support.servers import connect_server, wait_for
 from support.wire import CountingRelay
 
@@ -70,7 +61,7 @@ def test_value_over_the_limit_is_refused_before_it_has_been_sent(server):
             spark.broadcast(bytes(80 * MIB))
         assert refusal.value.getCondition() == "BROADCAST_VALUE_TOO_LARGE"
         assert relay.bytes_sent < 20 * MIB
-        assert codes_by_udf(spark, spark.broadcast(AIRPORTS)) == CODES
+        assert digests_in_tasks(spark, spark.broadcast(PICKLED)) == {DIGEST}
 
 
 def test_a_session_cannot_raise_the_limit(spark):
