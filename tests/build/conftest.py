@@ -41,6 +41,11 @@ def checkout(spark_home):
     return Checkout(ROOT, spark_home.parent.name)
 
 
+@pytest.fixture(scope="session")
+def tarball(checkout):
+    return Path(checkout.output_of("dist").rstrip("\n"))
+
+
 @pytest.fixture(scope="module")
 def copy(checkout, tmp_path_factory):
     """A copy of the checkout's own files, in an awkward path. Only its build tool is built."""

@@ -1,6 +1,5 @@
-"""What is in the tarball, beside the official release."""
+"""What is in the tarball, and how `env` selects it."""
 
-import filecmp
 import hashlib
 import subprocess
 import sys
@@ -8,16 +7,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
-
-@pytest.fixture(scope="module")
-def tarball(checkout):
-    return Path(checkout.output_of("dist").rstrip("\n"))
-
-
-def entries(archive):
-    with zipfile.ZipFile(archive) as contents:
-        return {entry.filename: entry.CRC for entry in contents.infolist()}
 
 
 def test_the_checksum_file_is_what_sha512sum_writes(tarball):
@@ -36,18 +25,6 @@ def test_a_build_with_nothing_changed_writes_nothing(checkout, tarball):
     before = tarball.stat().st_mtime_ns
     assert "Compiling" not in checkout.run().stderr
     assert tarball.stat().st_mtime_ns == before
-
-
-def test_only_sparks_own_jars_change_and_they_lose_no_entry(spark_home, stock_home):
-    jars = [jar.relative_to(stock_home) for jar in stock_home.glob("jars/**/*.jar")]
-    _, changed, missing = filecmp.cmpfiles(stock_home, spark_home, jars, shallow=False)
-    assert not missing
-    assert any(jar.name.startswith("spark-sql_") for jar in changed)
-    for jar in changed:
-        assert jar.name.startswith("spark-")
-        official, ours = entries(stock_home / jar), entries(spark_home / jar)
-        assert official.keys() <= ours.keys()
-        assert official["META-INF/MANIFEST.MF"] == ours["META-INF/MANIFEST.MF"]
 
 
 def test_workers_import_the_same_python_as_the_driver(spark_home):

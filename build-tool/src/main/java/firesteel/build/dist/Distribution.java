@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -32,6 +31,11 @@ public final class Distribution {
     this.name = "firesteel-" + release.line().spark() + "-bin";
   }
 
+  /** The name of the tarball's one top folder. */
+  public String name() {
+    return name;
+  }
+
   public Path tarball() {
     return root.resolve("dist").resolve(name + ".tgz");
   }
@@ -47,7 +51,7 @@ public final class Distribution {
     Path stamp = work.resolve("dist.stamp");
     if (!Folders.holds(stamp, inputs + outputs())) {
       Files.deleteIfExists(stamp);
-      write(overlay.build());
+      write(overlay);
       Files.writeString(stamp, inputs + outputs());
     }
   }
@@ -62,42 +66,20 @@ public final class Distribution {
         });
   }
 
-  private Path checksumFile() {
-    return tarball().resolveSibling(name + ".tgz.sha512");
-  }
-
-  private String outputs() throws IOException {
-    Fingerprint fingerprint = new Fingerprint().files(checksumFile());
-    if (Files.exists(tarball())) {
-      fingerprint.text(Files.size(tarball())).text(Files.getLastModifiedTime(tarball()));
-    }
-    return fingerprint.finish();
-  }
-
-  private void write(List<Map.Entry<String, Path>> changes) throws IOException {
-    Progress.step("Packing " + tarball());
-    Path staging = Folders.fresh(work.resolve("staging"));
+  /** Every file that belongs in the tarball, by name. Changed archives go into the folder. */
+  public SortedMap<String, Path> contents(Overlay overlay, Path staging) throws IOException {
     Image image = new Image(release.home());
-    for (var change : changes) {
+    for (var change : overlay.build()) {
       image.add(change.getKey(), change.getValue());
     }
     for (var file : ownFiles(staging).entrySet()) {
       image.add(file.getKey(), file.getValue());
     }
-    SortedMap<String, Path> files = image.finish(staging);
-    Folders.replace(
-        tarball(),
-        partial -> {
-          Archives.writeTarball(partial, name, files);
-          Files.deleteIfExists(checksumFile());
-        });
-    String sha512 = new DigestUtils(DigestUtils.getSha512Digest()).digestAsHex(tarball());
-    String checksum = sha512 + "  " + tarball().getFileName() + "\n";
-    Folders.replace(checksumFile(), partial -> Files.writeString(partial, checksum));
-    Folders.delete(staging);
+    return image.finish(staging);
   }
 
-  private SortedMap<String, Path> ownFiles(Path staging) throws IOException {
+  /** The files that are the distribution's own and no feature's, by name. */
+  public SortedMap<String, Path> ownFiles(Path staging) throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();
     for (String shipped : SHIPPED) {
       for (Path file : Folders.sourceFiles(root.resolve(shipped)).values()) {
@@ -111,5 +93,33 @@ public final class Distribution {
                 Files.readString(release.home().resolve("RELEASE")));
     files.put("RELEASE", Files.writeString(staging.resolve("RELEASE"), description));
     return files;
+  }
+
+  private Path checksumFile() {
+    return tarball().resolveSibling(name + ".tgz.sha512");
+  }
+
+  private String outputs() throws IOException {
+    Fingerprint fingerprint = new Fingerprint().files(checksumFile());
+    if (Files.exists(tarball())) {
+      fingerprint.text(Files.size(tarball())).text(Files.getLastModifiedTime(tarball()));
+    }
+    return fingerprint.finish();
+  }
+
+  private void write(Overlay overlay) throws IOException {
+    Path staging = Folders.fresh(work.resolve("staging"));
+    SortedMap<String, Path> files = contents(overlay, staging);
+    Progress.step("Packing " + tarball());
+    Folders.replace(
+        tarball(),
+        partial -> {
+          Archives.writeTarball(partial, name, files);
+          Files.deleteIfExists(checksumFile());
+        });
+    String sha512 = new DigestUtils(DigestUtils.getSha512Digest()).digestAsHex(tarball());
+    String checksum = sha512 + "  " + tarball().getFileName() + "\n";
+    Folders.replace(checksumFile(), partial -> Files.writeString(partial, checksum));
+    Folders.delete(staging);
   }
 }

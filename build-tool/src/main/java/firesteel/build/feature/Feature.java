@@ -2,7 +2,6 @@ package firesteel.build.feature;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import firesteel.build.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,10 +36,9 @@ public final class Feature {
   public List<Path> patches(String line) throws IOException {
     Pattern trailer = Pattern.compile("(?m)^Feature:\\h*" + Pattern.quote(name()) + "\\h*$");
     List<Path> patches = new ArrayList<>();
-    for (var file : Folders.sourceFiles(root.resolve("patches").resolve(line)).entrySet()) {
-      if (file.getKey().matches("[^/]*\\.patch")
-          && trailer.matcher(Files.readString(file.getValue(), ISO_8859_1)).find()) {
-        patches.add(file.getValue());
+    for (Path patch : Features.patches(root, line)) {
+      if (trailer.matcher(Files.readString(patch, ISO_8859_1)).find()) {
+        patches.add(patch);
       }
     }
     return patches;
