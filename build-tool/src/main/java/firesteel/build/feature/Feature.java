@@ -1,9 +1,7 @@
 package firesteel.build.feature;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import firesteel.build.series.Patch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
@@ -36,9 +34,9 @@ public final class Feature {
   public List<Path> patches(String line) throws IOException {
     Pattern trailer = Pattern.compile("(?m)^Feature:\\h*" + Pattern.quote(name()) + "\\h*$");
     List<Path> patches = new ArrayList<>();
-    for (Path patch : Features.patches(root, line)) {
-      if (trailer.matcher(Files.readString(patch, ISO_8859_1)).find()) {
-        patches.add(patch);
+    for (Patch patch : Patch.readAll(root.resolve("patches").resolve(line))) {
+      if (trailer.matcher(patch.content()).find()) {
+        patches.add(patch.file());
       }
     }
     return patches;

@@ -50,13 +50,6 @@ public record Features(List<Feature> all) {
                     "name one of those."));
   }
 
-  /** Every patch file of a line, in order, whether or not it names a feature. */
-  public static List<Path> patches(Path root, String line) throws IOException {
-    return Folders.sourceFiles(root.resolve("patches").resolve(line)).values().stream()
-        .filter(file -> file.toString().endsWith(".patch"))
-        .toList();
-  }
-
   /** Every file in the {@code src} folder of an overlay module. */
   static SortedMap<String, Path> overlayFiles(Path root) throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import firesteel.build.feature.Feature;
 import firesteel.build.feature.Features;
+import firesteel.build.series.Patch;
 import firesteel.build.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ public final class Origins {
         origins.add(name, file.getValue(), Set.of(feature.name()));
       }
     }
-    Map<String, Set<String>> patchers = patchers(features, Features.patches(root, line), line);
+    Map<String, Set<String>> patchers = patchers(features, root, line);
     for (var file : Folders.files(patched).entrySet()) {
       String source = patchers.containsKey(file.getKey()) ? file.getKey() : proto(file.getValue());
       origins.add(file.getKey(), file.getValue(), patchers.getOrDefault(source, Set.of()));
@@ -95,18 +96,18 @@ public final class Origins {
   /**
    * The features that patch each file. No feature answers for a file that a stray patch changes.
    */
-  private static Map<String, Set<String>> patchers(
-      List<Feature> features, List<Path> series, String line) throws IOException {
+  private static Map<String, Set<String>> patchers(List<Feature> features, Path root, String line)
+      throws IOException {
     Map<String, Set<String>> patchers = new HashMap<>();
-    List<Path> strays = new ArrayList<>(series);
+    List<Patch> strays = new ArrayList<>(Patch.readAll(root.resolve("patches").resolve(line)));
     for (Feature feature : features) {
       for (Path patch : feature.patches(line)) {
-        strays.remove(patch);
+        strays.removeIf(stray -> stray.file().equals(patch));
         matches(PATCHED_FILE, patch).forEach(name -> put(patchers, name, Set.of(feature.name())));
       }
     }
-    for (Path patch : strays) {
-      matches(PATCHED_FILE, patch).forEach(name -> patchers.put(name, Set.of()));
+    for (Patch stray : strays) {
+      matches(PATCHED_FILE, stray.file()).forEach(name -> patchers.put(name, Set.of()));
     }
     return patchers;
   }
