@@ -73,12 +73,13 @@ def test_a_tampered_copy_fails_on_just_what_was_done_to_it(
         "changed  jars/commons-io-*.jar!/*/IOUtils.class",
         "added    jars/extra.jar",
         "changed  jars/spark-core_*.jar  (bytes outside its entries)",
-        "changed  jars/spark-sql_*/Chunk.class  (not as this checkout builds it)",
+        "added    jars/spark-sql_*/Chunk.class  (not as this checkout builds it)",
         "changed  python/pyspark/worker.py  (not as this checkout builds it)",
     ]
     lines = re.findall("^UNACCOUNTED  (.*)", result.stdout, re.MULTILINE)
-    assert len(lines) == len(expected), lines
-    assert all(map(fnmatch, lines, expected)), lines
+    for line, pattern in zip(lines, expected):
+        assert fnmatch(line, pattern)
+    assert len(lines) == len(expected)
 
 
 @pytest.mark.slow
