@@ -83,17 +83,16 @@
   </build>
 
   <profiles>
-    <!-- A profile for each line. upstream.lock has the versions, and the build tool passes them. -->
+    <!-- The build tool passes the line, its versions from upstream.lock, and its shim folders. -->
     <profile>
-      <id>spark-4.1</id>
-      <properties>
-        <line>4.1</line>
-        <scala.binary.version>2.13</scala.binary.version>
-        <shims.major>spark-4</shims.major>
-        <shims.range>spark-4.1+</shims.range>
-      </properties>
+      <id>line</id>
+      <activation>
+        <property>
+          <name>line</name>
+        </property>
+      </activation>
       <modules>
-        <module>work/4.1/classpath</module>
+        <module>work/${line}/classpath</module>
         <module>overlay-modules</module>
       </modules>
     </profile>

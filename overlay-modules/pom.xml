@@ -118,17 +118,23 @@
         <version>3.6.1</version>
         <executions>
           <execution>
+            <id>own-sources</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <skipAddSourceIfMissing>true</skipAddSourceIfMissing>
+              <sources>${source.folders}</sources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>patched-sources</id>
             <goals>
               <goal>add-source</goal>
             </goals>
             <configuration>
               <skipAddSourceIfMissing>true</skipAddSourceIfMissing>
               <sources>
-                <source>src/main/scala</source>
-                <source>src/${shims.major}/java</source>
-                <source>src/${shims.major}/scala</source>
-                <source>src/${shims.range}/java</source>
-                <source>src/${shims.range}/scala</source>
                 <source>${patched}/java</source>
                 <source>${patched}/scala</source>
               </sources>

@@ -52,7 +52,7 @@ final class ExportCommand implements Callable<Integer> {
     Workspace workspace = main.workspace();
     Path root = workspace.root();
     Path scratch = workspace.work().resolve("exporting");
-    Export export = new Export(root, workspace.line().name(), feature);
+    Export export = new Export(root, workspace.line(), feature);
     OutputFolder folder = OutputFolder.at(out, scratch);
     Base base = base(workspace);
     PythonStubs stubs =

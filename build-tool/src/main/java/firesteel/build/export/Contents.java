@@ -1,40 +1,35 @@
 package firesteel.build.export;
 
 import firesteel.build.feature.Feature;
+import firesteel.build.lock.Line;
 import firesteel.build.overlay.OverlayModule;
 import firesteel.build.series.Patch;
 import firesteel.build.system.BuildException;
-import firesteel.build.system.Maven;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.Set;
-import org.apache.maven.model.Profile;
 
 /** The patches and the overlay files that some features have on one line. */
 record Contents(List<Path> patches, List<Addition> additions) {
   private static final String PYTHON = "python";
 
-  static Contents of(List<Feature> features, Path root, String line) throws IOException {
+  static Contents of(List<Feature> features, Path root, Line line) throws IOException {
     Map<String, String> upstreamPaths = new HashMap<>();
-    for (OverlayModule module : OverlayModule.readAll(root, line)) {
+    for (OverlayModule module : OverlayModule.readAll(root, line.name())) {
       upstreamPaths.put(module.folder().getFileName().toString(), module.upstreamPath());
     }
-    Set<String> mainFolders = mainFolders(root, line);
     List<Path> patches = new ArrayList<>();
     List<Addition> additions = new ArrayList<>();
     for (Feature feature : features) {
-      patches.addAll(feature.patches(line));
+      patches.addAll(feature.patches(line.name()));
       for (var file : feature.overlayFiles().entrySet()) {
         String[] parts = file.getKey().split("/", 4); // MODULE/src/FOLDER/REST
         boolean isTest = parts[2].equals("test");
-        if (isTest || mainFolders.contains(parts[2])) {
+        if (isTest || parts[2].equals("main") || line.usesShims(parts[2])) {
           String folder =
               parts[0].equals(PYTHON)
                   ? PYTHON
@@ -75,20 +70,6 @@ record Contents(List<Path> patches, List<Addition> additions) {
         .filter(file -> file.path().matches(".*(Suite|Test)\\.(java|scala)"))
         .map(Addition::qualifiedName)
         .toList();
-  }
-
-  /** {@code main}, and the shim folders that the line's Maven profile compiles with it. */
-  private static Set<String> mainFolders(Path root, String line) throws IOException {
-    Set<String> folders = new HashSet<>(Set.of("main"));
-    for (Profile profile : Maven.read(root).getProfiles()) {
-      Properties properties = profile.getProperties();
-      if (profile.getId().equals("spark-" + line)) {
-        properties.stringPropertyNames().stream()
-            .filter(key -> key.startsWith("shims."))
-            .forEach(key -> folders.add(properties.getProperty(key)));
-      }
-    }
-    return folders;
   }
 
   private static String upstreamPath(Map<String, String> upstreamPaths, String module) {

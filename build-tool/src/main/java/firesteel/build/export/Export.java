@@ -3,6 +3,7 @@ package firesteel.build.export;
 import firesteel.build.export.FieldNumbers.Move;
 import firesteel.build.feature.Feature;
 import firesteel.build.feature.Features;
+import firesteel.build.lock.Line;
 import firesteel.build.overlay.OverlayModule;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Progress;
@@ -25,7 +26,7 @@ public final class Export {
   private static final String CONNECT_PROTOS = "/src/main/protobuf/spark/connect/";
 
   private final Path root;
-  private final String line;
+  private final Line line;
   private final List<Feature> others;
   private final Contents contents;
 
@@ -33,7 +34,7 @@ public final class Export {
   private final Optional<PullRequest> pullRequest;
 
   /** Takes a feature's name, or {@code all}. */
-  public Export(Path root, String line, String name) throws IOException {
+  public Export(Path root, Line line, String name) throws IOException {
     Features features = Features.read(root);
     List<Feature> chosen = name.equals(ALL) ? features.all() : List.of(features.named(name));
     this.root = root;
@@ -46,12 +47,12 @@ public final class Export {
             : Optional.of(PullRequest.of(chosen.get(0)).listing(contents));
     if (contents.patches().isEmpty()) {
       throw new BuildException(
-          "cannot export %s from line %s.".formatted(name, line),
-          "no patch in patches/%s has it in its `Feature:` trailer.".formatted(line),
+          "cannot export %s from line %s.".formatted(name, line.name()),
+          "no patch in patches/%s has it in its `Feature:` trailer.".formatted(line.name()),
           "choose a line that has the feature, or run `./build.sh save`.");
     }
     if (name.equals(ALL)) {
-      contents.requireEveryPatchIn(root.resolve("patches").resolve(line));
+      contents.requireEveryPatchIn(root.resolve("patches").resolve(line.name()));
     }
   }
 
@@ -120,7 +121,7 @@ public final class Export {
 
   private void addCode(Draft draft, UpstreamLists lists) throws IOException {
     add(contents.code(), draft.path(), lists);
-    for (OverlayModule module : OverlayModule.readAll(root, line)) {
+    for (OverlayModule module : OverlayModule.readAll(root, line.name())) {
       if (module.upstreamNeeds().isPresent()
           && contents.code().stream().anyMatch(file -> module.compiles(file.path()))) {
         lists.addDependencyOf(module, module.upstreamNeeds().get());

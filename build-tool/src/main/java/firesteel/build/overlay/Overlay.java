@@ -21,6 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Model;
 
@@ -196,8 +198,21 @@ public final class Overlay {
   private Program maven(Collection<Path> extraJars) throws IOException {
     writeClasspathProject(extraJars);
     return Maven.in(root)
-        .with("-Pspark-" + line.name(), "-Dline=" + line.name())
+        .with("-Dline=" + line.name(), "-Dscala.binary.version=" + line.scalaBinary())
+        .with("-Dsource.folders=" + String.join(",", sourceFolders()))
         .with("-Dspark.version=" + line.spark(), "-Dscala.version=" + line.scala());
+  }
+
+  /** What a module compiles besides src/main/java: its Scala, and the shims of this line. */
+  private SortedSet<String> sourceFolders() throws IOException {
+    SortedSet<String> folders = new TreeSet<>(List.of("src/main/scala"));
+    for (OverlayModule module : modules) {
+      Folders.files(module.folder().resolve("src")).keySet().stream()
+          .map(Path::of)
+          .filter(file -> file.getNameCount() > 2 && line.usesShims(file.getName(0).toString()))
+          .forEach(file -> folders.add("src/" + file.subpath(0, 2)));
+    }
+    return folders;
   }
 
   /**

@@ -2,6 +2,7 @@ package firesteel.build.export;
 
 import static java.util.stream.Collectors.joining;
 
+import firesteel.build.lock.Line;
 import firesteel.build.series.Git;
 import firesteel.build.system.Folders;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** A checkout with the features "red" and "blue", and a tiny repository that stands for Spark's. */
 final class ExportFixture {
@@ -28,6 +30,10 @@ final class ExportFixture {
       ### How was this patch tested?
       ### Was this patch authored or co-authored using generative AI tooling?
       """;
+
+  private static final Line LINE =
+      new Line(
+          "4.1", "4.1.2", "", "2.13.17", null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
 
   final Path root;
   final Git spark;
@@ -49,13 +55,6 @@ final class ExportFixture {
             "org.Csv",
             "python/pyspark/tests/__init__.py",
             ""));
-    write(
-        "pom.xml",
-        """
-        <project><profiles><profile><id>spark-4.1</id>
-          <properties><shims.major>spark-4</shims.major></properties>
-        </profile></profiles></project>
-        """);
     write("overlay-modules/pom.xml", "<project><modules><module>sql</module></modules></project>");
     describeModule("");
     for (String feature : List.of("red", "blue")) {
@@ -108,8 +107,7 @@ final class ExportFixture {
   }
 
   SortedMap<String, String> export(String name) throws IOException {
-    return new Export(root, "4.1", name)
-        .files(master(), this::copyAsStubs, parent.resolve("draft"));
+    return new Export(root, LINE, name).files(master(), this::copyAsStubs, parent.resolve("draft"));
   }
 
   /** Spark's master after a plain {@code git am} of the export. */
