@@ -8,17 +8,22 @@ import firesteel.build.overlay.Overlay;
 import firesteel.build.overlay.OverlayModule;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
+import firesteel.build.system.Maven;
 import firesteel.build.system.Program;
 import firesteel.build.system.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.maven.model.Model;
 
 /**
  * Builds and tests written patches in a scratch checkout that has this one's Maven projects and
@@ -57,7 +62,7 @@ public final class Check {
     tree.applyPlainly(files.stream().filter(file -> file.toString().endsWith(".patch")).toList());
 
     SortedMap<String, Path> changed = tree.changedFiles();
-    List<OverlayModule> modules = copyProjects();
+    List<OverlayModule> modules = copyProjects(changed.keySet());
     SortedSet<String> tested = placeTests(changed, modules);
     Overlay overlay =
         new Overlay(scratch, work, release, tree.path(), withoutTests(changed), downloads);
@@ -87,20 +92,48 @@ public final class Check {
     }
     Folders.delete(scratch);
     Progress.step(
-        "The export applies and compiles, and passes %d JVM suites and %d Python test modules"
+        "The export applies, compiles and passes its tests (JVM suites: %d, Python modules: %d)"
             .formatted(
                 export.contents().jvmSuites().size(), export.contents().pythonTests().size()));
   }
 
-  private List<OverlayModule> copyProjects() throws IOException {
+  private List<OverlayModule> copyProjects(Set<String> changed) throws IOException {
     String line = release.line().name();
     List<Path> projects = new ArrayList<>(MAVEN_FILES.stream().map(root::resolve).toList());
     OverlayModule.readAll(root, line).forEach(m -> projects.add(m.folder().resolve("pom.xml")));
     for (Path file : projects) {
       Folders.copy(file, scratch.resolve(root.relativize(file)));
     }
+    Path parent = scratch.resolve("overlay-modules");
+    Model project = Maven.read(parent);
+    project.setModules(modulesFor(changed, OverlayModule.readAll(scratch, line)));
+    Maven.write(parent, project);
     Files.createSymbolicLink(work.resolve("release"), release.home());
     return OverlayModule.readAll(scratch, line);
+  }
+
+  /** The folders of the modules with changes, of those that ship them, and of all that they use. */
+  private static List<String> modulesFor(Set<String> changed, List<OverlayModule> modules)
+      throws IOException {
+    Set<String> needed = new HashSet<>();
+    Set<String> withoutJar = new HashSet<>();
+    for (OverlayModule module : modules) {
+      if (changed.stream().anyMatch(name -> name.startsWith(module.upstreamPath() + "/src/"))
+          || !Collections.disjoint(module.dependencies(), withoutJar)) {
+        needed.add(module.name());
+        if (!Maven.read(module.folder()).getProperties().containsKey("shaded.jar")) {
+          withoutJar.add(module.name());
+        }
+      }
+    }
+    List<String> folders = new ArrayList<>();
+    for (int i = modules.size() - 1; i >= 0; i--) {
+      if (needed.contains(modules.get(i).name())) {
+        needed.addAll(modules.get(i).dependencies());
+        folders.add(0, modules.get(i).folder().getFileName().toString());
+      }
+    }
+    return folders;
   }
 
   /** Puts the tree's new JVM tests where Maven looks for them, and names those modules. */
