@@ -1,5 +1,6 @@
 package firesteel.build;
 
+import firesteel.build.series.SparkClone;
 import firesteel.build.system.BuildException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,8 +66,16 @@ public final class Main implements Callable<Integer> {
   }
 
   @Command(description = "Turn the patches into commits in work/<line>/spark, and print that path.")
-  void checkout() throws IOException {
-    System.out.println(workspace().checkout());
+  void checkout(
+      @Option(
+              names = "--source",
+              paramLabel = "DIR",
+              description = "A git clone of Spark, for the whole tree. It is only read.")
+          Path source)
+      throws IOException {
+    Workspace workspace = workspace();
+    System.out.println(
+        source == null ? workspace.checkout() : workspace.checkout(SparkClone.open(source)));
   }
 
   @Command(description = "Turn the commits in work/<line>/spark back into patches.")
@@ -112,7 +121,11 @@ public final class Main implements Callable<Integer> {
   }
 
   Workspace workspace() throws IOException {
-    return new Workspace(Path.of(System.getProperty("firesteel.root")), Optional.ofNullable(line));
+    return new Workspace(root(), Optional.ofNullable(line));
+  }
+
+  Path root() {
+    return Path.of(System.getProperty("firesteel.root"));
   }
 
   /** Anything that is not the user's to mend is a bug here, and keeps its stack trace. */

@@ -9,7 +9,9 @@ import firesteel.build.fetch.Release;
 import firesteel.build.lock.Line;
 import firesteel.build.lock.Lock;
 import firesteel.build.overlay.Overlay;
+import firesteel.build.rebase.RebaseFolder;
 import firesteel.build.series.SourceTree;
+import firesteel.build.series.SparkClone;
 import firesteel.build.series.UpstreamSources;
 import firesteel.build.system.Archives;
 import firesteel.build.system.Folders;
@@ -33,6 +35,7 @@ final class Workspace {
 
   Workspace(Path root, Optional<String> lineName) throws IOException {
     this.root = root;
+    new RebaseFolder(root).recover();
     this.lock = Lock.read(root.resolve("upstream.lock"));
     this.line = lock.line(lineName.orElse(lock.defaultLine()));
     this.work = root.resolve("work").resolve(line.name());
@@ -93,6 +96,14 @@ final class Workspace {
     }
   }
 
+  Path checkout(SparkClone clone) throws IOException {
+    String commit = clone.commitOf(line);
+    try (Closeable exclusive = Folders.lock(work)) {
+      tree.checkout(new UpstreamSources(release(), downloads), clone, commit);
+      return tree.path();
+    }
+  }
+
   void save() throws IOException {
     try (Closeable exclusive = Folders.lock(work)) {
       tree.save();
@@ -107,8 +118,8 @@ final class Workspace {
 
   /** Builds the tarball if it is stale. */
   Distribution distribution() throws IOException {
-    checkout();
     try (Closeable exclusive = Folders.lock(work)) {
+      tree.checkout(new UpstreamSources(release(), downloads));
       if (tree.hasUnsavedChanges()) {
         Progress.warn("building with changes in " + tree.path() + " that are not in patches/.");
       }

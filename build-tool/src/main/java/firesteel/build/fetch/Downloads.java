@@ -1,6 +1,7 @@
 package firesteel.build.fetch;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import firesteel.build.lock.Artifact;
 import firesteel.build.system.BuildException;
@@ -15,6 +16,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** The user's cache of downloads. A file is checked against the lock each time it is handed out. */
@@ -52,6 +54,28 @@ public final class Downloads {
       }
       return files;
     }
+  }
+
+  /** An artifact whose hash is not known yet, if the cache has it. */
+  Optional<Artifact> find(Artifact unpinned) throws IOException {
+    try (Closeable lock = Folders.lock(folder)) {
+      for (Path file : Folders.files(folder).values()) {
+        Artifact pinned = unpinned.withHash(file.getParent().getFileName().toString());
+        if (file.equals(cached(pinned)) && sha256(file).equals(pinned.sha256())) {
+          return Optional.of(pinned);
+        }
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** Moves a file into the cache, and returns the artifact with that file's hash. */
+  Artifact adopt(Artifact unpinned, Path file) throws IOException {
+    Artifact pinned = unpinned.withHash(sha256(file));
+    try (Closeable lock = Folders.lock(folder)) {
+      Folders.replace(cached(pinned), partial -> Files.move(file, partial, REPLACE_EXISTING));
+    }
+    return pinned;
   }
 
   static BuildException wrongHash(Artifact artifact, String actual) {

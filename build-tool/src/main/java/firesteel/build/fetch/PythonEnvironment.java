@@ -42,7 +42,7 @@ public final class PythonEnvironment {
   /** A pip command for exactly the listed files, blind to the user's {@code PYTHONPATH}. */
   static Program pip(Path interpreter, String command, Path requirements) {
     return new Program(interpreter, "-I", "-m", "pip", command, "--disable-pip-version-check")
-        .with("--no-input", "--no-deps", "--require-hashes", "--requirement", requirements)
+        .with("--no-input", "--no-deps", "--requirement", requirements)
         .withoutVariables("PYTHON");
   }
 
@@ -51,7 +51,7 @@ public final class PythonEnvironment {
     run(new Program(usersPython, "-I", "-m", "venv", folder));
     run(
         pip(interpreterIn(folder), "install", requirements)
-            .with("--only-binary=:all:", "--no-user"));
+            .with("--require-hashes", "--only-binary=:all:", "--no-user"));
     // pip also succeeds when a `target` or `prefix` in its settings sends the libraries elsewhere.
     run(new Program(interpreterIn(folder), "-I", "-c", "import google.protobuf"));
   }

@@ -7,7 +7,10 @@ import firesteel.build.system.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.maven.model.Build;
@@ -20,6 +23,7 @@ public final class Registries implements Downloads.Fetcher {
   private static final List<String> MAVEN_PARTS =
       List.of("groupId", "artifactId", "version", "type", "classifier");
   private static final Pattern HASH_THAT_PIP_GOT = Pattern.compile("Got\\s+(\\p{XDigit}{64})");
+  private static final Pattern OTHER_VERSIONS_ONLY = Pattern.compile("\\(from versions: \\d");
 
   private final PythonEnvironment python;
 
@@ -38,26 +42,59 @@ public final class Registries implements Downloads.Fetcher {
     }
   }
 
+  /**
+   * Fetches artifacts whose hashes are not known yet. One that the registry says it does not have is
+   * left out; any other failure is an error, lest a broken network pass for a missing file.
+   */
+  void fetchPublished(List<Artifact> artifacts, Path folder) throws IOException {
+    List<Artifact> wanted = new ArrayList<>(from(Artifact.Registry.MAVEN, artifacts));
+    while (!wanted.isEmpty()) {
+      Optional<String> complaint = tryMaven(wanted, folder);
+      if (complaint.isEmpty()) {
+        break;
+      }
+      if (!wanted.removeIf(artifact -> isCalledMissing(artifact, complaint.get()))) {
+        throw failed(wanted, "Maven", complaint.get());
+      }
+    }
+    for (Artifact artifact : from(Artifact.Registry.PYPI, artifacts)) {
+      Program.Result result = pipDownload(artifact.coordinates(), folder).capture();
+      if (!result.succeeded() && !OTHER_VERSIONS_ONLY.matcher(result.errors()).find()) {
+        throw failed(List.of(artifact), "pip", result.complaint());
+      }
+    }
+  }
+
   private static List<Artifact> from(Artifact.Registry registry, List<Artifact> artifacts) {
     return artifacts.stream().filter(artifact -> artifact.registry() == registry).toList();
   }
 
   private static void fetchWithMaven(List<Artifact> artifacts, Path folder) throws IOException {
+    Optional<String> complaint = tryMaven(artifacts, folder);
+    if (complaint.isPresent()) {
+      throw failed(artifacts, "Maven", complaint.get());
+    }
+  }
+
+  /** Returns what Maven complained of, if it failed. */
+  private static Optional<String> tryMaven(List<Artifact> artifacts, Path folder)
+      throws IOException {
     Maven.write(folder, projectThatCopies(artifacts));
     Program.Result result =
         Maven.in(folder)
             .with("--quiet", "--update-snapshots", "dependency:copy", "-DoutputDirectory=.")
             .capture();
-    if (!result.succeeded()) {
-      String reason =
-          result
-              .output()
-              .lines()
-              .filter(line -> line.contains("ERROR"))
-              .findFirst()
-              .orElse(result.complaint());
-      throw failed(artifacts, "Maven", reason);
+    if (result.succeeded()) {
+      return Optional.empty();
     }
+    Stream<String> errors = result.output().lines().filter(line -> line.contains("ERROR"));
+    return Optional.of(errors.findFirst().orElse(result.complaint()));
+  }
+
+  /** Maven names an artifact with the version last. */
+  private static boolean isCalledMissing(Artifact artifact, String complaint) {
+    String name = artifact.coordinates().replaceFirst("(.*:.*):(.*):(.*):(.*)", "$1:$3:$4:$2");
+    return complaint.contains("Could not find artifact " + name.replace("::", ":") + " ");
   }
 
   private static Model projectThatCopies(List<Artifact> artifacts) {
@@ -88,18 +125,20 @@ public final class Registries implements Downloads.Fetcher {
 
   private void fetchWithPip(Artifact artifact, Path folder) throws IOException {
     // pip runs a source package's setup.py, so it has to check the hash itself before that.
-    Path requirement = folder.resolve("requirement.txt");
-    Files.writeString(requirement, artifact.coordinates() + " --hash=sha256:" + artifact.sha256());
-    Program.Result result =
-        PythonEnvironment.pip(python.interpreter(), "download", requirement)
-            .with("--no-binary=:all:", "--no-build-isolation", "--dest", folder)
-            .capture();
+    String requirement = artifact.coordinates() + " --hash=sha256:" + artifact.sha256();
+    Program.Result result = pipDownload(requirement, folder).with("--require-hashes").capture();
     if (!result.succeeded()) {
       Matcher hash = HASH_THAT_PIP_GOT.matcher(result.errors());
       throw hash.find()
           ? Downloads.wrongHash(artifact, hash.group(1))
           : failed(List.of(artifact), "pip", result.complaint());
     }
+  }
+
+  private Program pipDownload(String requirement, Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("requirement.txt"), requirement);
+    return PythonEnvironment.pip(python.interpreter(), "download", file)
+        .with("--no-binary=:all:", "--no-build-isolation", "--dest", folder);
   }
 
   private static BuildException failed(List<Artifact> artifacts, String program, String reason) {

@@ -62,15 +62,21 @@ public record Release(Line line, Path home) {
         .findAny();
   }
 
-  private void checkIdentity() throws IOException {
+  /** What Spark's build wrote into the jars about the version and the commit. */
+  static Properties versionInfo(Path jars) throws IOException {
     Properties info = new Properties();
-    for (var jar : Folders.files(home.resolve("jars")).entrySet()) {
+    for (var jar : Folders.files(jars).entrySet()) {
       if (jar.getKey().startsWith("spark-")) {
         for (byte[] content : Archives.readZip(jar.getValue(), VERSION_INFO::equals).values()) {
           info.load(new ByteArrayInputStream(content));
         }
       }
     }
+    return info;
+  }
+
+  private void checkIdentity() throws IOException {
+    Properties info = versionInfo(home.resolve("jars"));
     String version = info.getProperty("version", "unknown");
     String commit = info.getProperty("revision", "unknown");
     if (!version.equals(line.spark()) || !commit.equals(line.commit())) {

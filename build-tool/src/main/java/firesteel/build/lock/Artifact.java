@@ -18,6 +18,11 @@ public record Artifact(Registry registry, String coordinates, String sha256, Str
       return coordinates.replace("==", "-") + ".tar.gz";
     }
     String[] parts = coordinates.split(":", -1);
-    return "%s-%s-%s.%s".formatted(parts[1], parts[2], parts[4], parts[3]);
+    String classifier = parts[4].isEmpty() ? "" : "-" + parts[4];
+    return "%s-%s%s.%s".formatted(parts[1], parts[2], classifier, parts[3]);
+  }
+
+  public Artifact withHash(String hash) {
+    return new Artifact(registry, coordinates, hash, key);
   }
 }

@@ -2,12 +2,14 @@ package firesteel.build.series;
 
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Program;
+import firesteel.build.system.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Runs git in one folder, deaf to the user's settings so that every machine gets the same ids. */
 public record Git(Path folder, Map<String, String> variables) {
@@ -59,6 +61,17 @@ public record Git(Path folder, Map<String, String> variables) {
 
   public List<String> lines(Object... arguments) throws IOException {
     return run(arguments).lines().toList();
+  }
+
+  /** The file names that a command prints, whatever characters they have. */
+  public List<String> names(String command, Object... arguments) throws IOException {
+    String names = run(Stream.concat(Stream.of(command, "-z"), Stream.of(arguments)).toArray());
+    return names.isEmpty() ? List.of() : List.of(names.split("\0"));
+  }
+
+  /** The command as the user would type it. */
+  public String typed(String arguments) {
+    return "git -C " + Shell.quote(folder) + " " + arguments;
   }
 
   public Optional<String> commit(String revision) throws IOException {

@@ -10,12 +10,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * The commits behind a source tree. It makes them in a scratch folder, so a failure or a kill never
  * touches the tree's files, and keeps a ref to every series that it has seen, so none gets lost.
  */
-final class SeriesRepository {
+public final class SeriesRepository {
   static final String BRANCH = "firesteel";
 
   private static final String UPSTREAM_REFS = "refs/firesteel/upstream/";
@@ -32,7 +33,7 @@ final class SeriesRepository {
   private final Path gitFolder;
   private final Path scratch;
 
-  SeriesRepository(Git git) {
+  public SeriesRepository(Git git) {
     this.git = git;
     this.gitFolder = git.folder().resolve(".git");
     this.scratch = git.folder().resolveSibling("scratch");
@@ -43,13 +44,8 @@ final class SeriesRepository {
   }
 
   /** The commit that holds upstream's files, made on first use. */
-  String base(SourceTree.Upstream upstream) throws IOException {
-    if (!exists()) {
-      Git draft = new Git(Folders.fresh(scratch));
-      draft.run("init", "--quiet", "--template=", "--initial-branch=" + BRANCH);
-      draft.run("config", "core.autocrlf", "false");
-      Files.move(scratch.resolve(".git"), Folders.withParent(gitFolder));
-    }
+  public String base(SourceTree.Upstream upstream) throws IOException {
+    create();
     String ref = UPSTREAM_REFS + upstream.fingerprint();
     if (git.commit(ref).isEmpty()) {
       Path files = Files.createDirectory(Folders.fresh(scratch).resolve("files"));
@@ -67,13 +63,51 @@ final class SeriesRepository {
     return git.run("rev-parse", ref);
   }
 
+  /** Makes a commit of the clone, with its history, one that patches can go on. */
+  public String borrowBase(SparkClone clone, String commit) throws IOException {
+    clone.requireFilesOf(commit);
+    create();
+    clone.lendObjectsTo(gitFolder);
+    git.run("update-ref", UPSTREAM_REFS + commit, commit);
+    return commit;
+  }
+
+  /** From now on, this commit stands for upstream's files. */
+  void replaceBase(SourceTree.Upstream upstream, String commit) throws IOException {
+    git.run("update-ref", UPSTREAM_REFS + upstream.fingerprint(), commit);
+  }
+
+  /** The nearest of upstream's commits below HEAD. The tag lags while a series is moved by hand. */
+  Optional<String> baseOfHead() throws IOException {
+    List<String> bases =
+        git.lines("for-each-ref", "--merged=HEAD", "--format=%(objectname)", UPSTREAM_REFS);
+    return git.answer(
+        Stream.concat(Stream.of("merge-base", "--independent"), bases.stream()).toArray())
+.flatMap(nearest -> nearest.lines().findFirst());
+  }
+
+  /** Checks out upstream's files, over whatever the folder holds. */
+  public void startAt(String base) throws IOException {
+    git.run("checkout", "--quiet", "--force", "-B", BRANCH, base);
+    git.run("tag", "--force", SourceTree.UPSTREAM_TAG, base);
+  }
+
+  private void create() throws IOException {
+    if (!exists()) {
+      Git draft = new Git(Folders.fresh(scratch));
+      draft.run("init", "--quiet", "--template=", "--initial-branch=" + BRANCH);
+      draft.run("config", "core.autocrlf", "false");
+      Files.move(scratch.resolve(".git"), Folders.withParent(gitFolder));
+    }
+  }
+
   /** The name of the ref for these patches on this base. The ref may not exist yet. */
   static String seriesRef(String base, List<Patch> patches) {
     return SERIES_REFS + base + "/" + Patch.fingerprint(patches);
   }
 
   /** Makes one commit of each patch, and returns the last. */
-  String replay(String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
+  public String replay(String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
       throws IOException {
     Path worktree = Folders.fresh(scratch).resolve("replay");
     Path mail = scratch.resolve("mail");

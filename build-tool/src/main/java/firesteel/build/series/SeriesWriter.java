@@ -47,7 +47,8 @@ final class SeriesWriter {
     if (!edited.isEmpty()) {
       throw refusal("these edits are not committed:\n" + edited, "commit or stash them.");
     }
-    if (!git.run("rev-list", "--merges", "HEAD").isEmpty() || !repository.isSaved(base())) {
+    if (repository.baseOfHead().isEmpty()
+        || !git.run("rev-list", "--merges", "HEAD", "--not", base()).isEmpty()) {
       throw refusal(
           "its commits are not a straight line on top of the tag " + UPSTREAM_TAG + ".",
           "run `git rebase " + UPSTREAM_TAG + "` in the tree.");
@@ -95,9 +96,8 @@ final class SeriesWriter {
     Progress.step("Saved %d patch file(s) in %s".formatted(after.size(), patchFolder));
   }
 
-  /** Not the tag, which is still on the former release while a series is moved by hand. */
   private String base() throws IOException {
-    return git.run("rev-list", "--max-parents=0", "HEAD");
+    return repository.baseOfHead().orElseThrow();
   }
 
   private List<Patch> formatCommits() throws IOException {
@@ -150,7 +150,8 @@ final class SeriesWriter {
                         .formatted(patch.subject(), complaint.strip()),
                     remedy));
     String format = "--format=%T %b";
-    if (!git.run("log", format, replayed).equals(git.run("log", format, "HEAD"))) {
+    String above = base() + "..";
+    if (!git.run("log", format, above + replayed).equals(git.run("log", format, above + "HEAD"))) {
       throw refusal(
           "a patch would not give its commit back: git ends a message at a line that starts\n"
               + "with \"---\" or \"diff -\".",

@@ -45,8 +45,27 @@ public final class SourceTree {
 
   /** Brings the tree up to the patch files. A maintainer's edits and commits always survive. */
   public void checkout(Upstream upstream) throws IOException {
+    checkoutOn(repository.base(upstream));
+  }
+
+  /** The same, on a commit of the clone. The tree stays on it until upstream changes. */
+  public void checkout(Upstream upstream, SparkClone clone, String commit) throws IOException {
+    checkoutOn(repository.borrowBase(clone, commit));
+    repository.replaceBase(upstream, commit);
+  }
+
+  /** Whether the tree has edits, commits or a half-finished operation that no patch file holds. */
+  public boolean hasUnsavedWork() throws IOException {
+    return repository.exists()
+        && git.commit("HEAD").isPresent()
+        && (repository.isMidOperation()
+            || !repository.isSaved("HEAD")
+            || !repository.isSaved(BRANCH)
+            || !git.run("status", "--short", "--untracked-files=no").isEmpty());
+  }
+
+  private void checkoutOn(String base) throws IOException {
     List<Patch> patches = Patch.readAll(patchFolder);
-    String base = repository.base(upstream);
     String series = SeriesRepository.seriesRef(base, patches);
     Optional<String> current = repository.currentRef();
     if (current.equals(Optional.of(series))) {
@@ -55,8 +74,7 @@ public final class SourceTree {
     if (current.isEmpty() && git.commit("HEAD").isEmpty()) {
       // Even if a patch then fails, the maintainer has upstream's files to mend it on. The force
       // overwrites only what an interrupted first checkout wrote.
-      git.run("checkout", "--quiet", "--force", "-B", BRANCH, base);
-      git.run("tag", "--force", UPSTREAM_TAG, base);
+      repository.startAt(base);
     }
     if (git.commit(series).isEmpty()) {
       Progress.step("Applying " + patchFolder);
@@ -94,16 +112,15 @@ public final class SourceTree {
       throw new BuildException(
           "cannot build from " + tree + ".",
           "these files have unresolved conflicts:\n" + conflicts,
-          "resolve them and `git add` them, or abort what `" + gitCommand("status") + "` shows.");
+          "resolve them and `git add` them, or abort what `" + git.typed("status") + "` shows.");
     }
     SortedMap<String, Path> files = new TreeMap<>();
-    String names = git.run("diff", "--name-only", "--no-renames", "-z", UPSTREAM_TAG, "--");
-    for (String name : names.isEmpty() ? new String[0] : names.split("\0")) {
+    for (String name : git.names("diff", "--name-only", "--no-renames", UPSTREAM_TAG, "--")) {
       if (!Files.exists(tree.resolve(name))) {
         throw new BuildException(
             "cannot build without " + tree.resolve(name) + ".",
             "it was deleted, and the build only replaces or adds to the release's files.",
-            gitCommand("checkout " + UPSTREAM_TAG + " -- " + Shell.quote(name)));
+            git.typed("checkout " + UPSTREAM_TAG + " -- " + Shell.quote(name)));
       }
       files.put(name, tree.resolve(name));
     }
@@ -114,7 +131,7 @@ public final class SourceTree {
     if (repository.isMidOperation() || !repository.isOnBranch()) {
       throw outOfStep(
           "the tree is in the middle of a git operation, or not on the branch " + BRANCH + ".",
-          "finish or abort what `" + gitCommand("status") + "` shows, on the branch " + BRANCH);
+          "finish or abort what `" + git.typed("status") + "` shows, on the branch " + BRANCH);
     }
     if (repository.isSaved("HEAD")) {
       // git carries uncommitted edits along, and refuses if it would have to overwrite one.
@@ -127,7 +144,7 @@ public final class SourceTree {
           "the tree has commits that are not saved.",
           "to replace the patch files with your commits, run `./build.sh save --force`.\n"
               + "To keep both, run `%s`"
-                  .formatted(gitCommand("rebase --onto " + tip + " " + formerTip)));
+                  .formatted(git.typed("rebase --onto " + tip + " " + formerTip)));
     }
   }
 
@@ -155,11 +172,7 @@ public final class SourceTree {
         and resolve what git stops at. After the last patch, run `./build.sh save --force`.
         """
             .formatted(
-                gitCommand("reset --keep " + base),
-                gitCommand("am --keep --3way " + Shell.quote(patchFolder) + "/*.patch")));
-  }
-
-  private String gitCommand(String arguments) {
-    return "git -C " + Shell.quote(tree) + " " + arguments;
+                git.typed("reset --keep " + base),
+                git.typed("am --keep --3way " + Shell.quote(patchFolder) + "/*.patch")));
   }
 }

@@ -5,11 +5,12 @@ import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Program;
 import firesteel.build.system.Progress;
-import firesteel.build.system.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.Optional;
 
 /** The user's git clone of Spark. It is only read: repositories of ours borrow its objects. */
@@ -59,24 +60,28 @@ public final class SparkClone {
 
   /** The release's commit or, in a repository with other commit ids, that of its tag. */
   public String commitOf(Line release) throws IOException {
+    requireRelease(release);
     Optional<String> pinned = find(release.commit());
     if (pinned.isPresent()) {
       return pinned.get();
     }
-    String tag = "v" + release.spark();
-    String tagged =
-        find("refs/tags/" + tag)
-            .orElseThrow(
-                () ->
-                    new BuildException(
-                        "cannot find Spark " + release.spark() + " in " + path() + ".",
-                        "the clone has neither its commit %s nor a tag %s."
-                            .formatted(release.commit(), tag),
-                        "check that it is a clone of Spark, and run `" + fetchCommand() + "`."));
-    Progress.warn(
-        "%s lacks commit %s, so its tag %s stands for Spark %s."
-            .formatted(path(), release.commit(), tag, release.spark()));
-    return tagged;
+    Progress.warn("%s lacks commit %s, so its tag v%s stands for that release."
+            .formatted(path(), release.commit(), release.spark()));
+    return resolve(tagOf(release));
+  }
+
+  public void requireRelease(Line release) throws IOException {
+    if (find(release.commit()).isEmpty() && find(tagOf(release)).isEmpty()) {
+      throw new BuildException(
+          "cannot find Spark " + release.spark() + " in " + path() + ".",
+          "the clone has neither its commit %s nor a tag v%s."
+              .formatted(release.commit(), release.spark()),
+          "check that it is a clone of Spark, and run `" + fetchCommand() + "`.");
+    }
+  }
+
+  private static String tagOf(Line release) {
+    return "refs/tags/v" + release.spark();
   }
 
   public List<String> tagsAt(String commit) throws IOException {
@@ -88,16 +93,40 @@ public final class SparkClone {
   }
 
   public Path objects() throws IOException {
-    return Path.of(git.run("rev-parse", "--path-format=absolute", "--git-path", "objects"));
+    return gitPath("objects");
   }
 
   /** Lets the repository with this {@code .git} folder read the clone's commits and files. */
   public void lendObjectsTo(Path gitFolder) throws IOException {
-    Files.writeString(
-        Folders.withParent(gitFolder.resolve("objects/info/alternates")), objects() + "\n");
+    addLines(gitFolder.resolve("objects/info/alternates"), List.of(objects().toString()));
+    Path shallow = gitPath("shallow");
+    if (Files.exists(shallow)) {
+      addLines(gitFolder.resolve("shallow"), Files.readAllLines(shallow));
+    }
+  }
+
+  /** A partial clone gets files on demand, which a repository that borrows from it cannot ask for. */
+  public void requireFilesOf(String commit) throws IOException {
+    if (git.lines("rev-list", "--objects", "--no-walk", "--missing=print", commit).stream()
+        .anyMatch(object -> object.startsWith("?"))) {
+      throw new BuildException(
+          "cannot read commit " + commit + " in " + path() + ".",
+          "it is a partial clone, and has not downloaded all files of that commit.",
+          "check that commit out in the clone once, and run again.");
+    }
+  }
+
+  private Path gitPath(String name) throws IOException {
+    return Path.of(git.run("rev-parse", "--path-format=absolute", "--git-path", name));
+  }
+
+  private static void addLines(Path file, List<String> added) throws IOException {
+    Set<String> lines = new LinkedHashSet<>(Files.exists(file) ? Files.readAllLines(file) : added);
+    lines.addAll(added);
+    Folders.replace(file, partial -> Files.write(partial, lines));
   }
 
   private String fetchCommand() {
-    return "git -C " + Shell.quote(path()) + " fetch --tags";
+    return git.typed("fetch --tags");
   }
 }

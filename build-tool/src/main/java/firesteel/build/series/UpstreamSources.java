@@ -57,8 +57,11 @@ public final class UpstreamSources implements SourceTree.Upstream {
     for (var module : release.line().sources().entrySet()) {
       unpackSources(jars.get(module.getValue()), tree.resolve(module.getKey() + "/src/main"));
     }
-    Archives.unpackZip(
-        release.jar("spark-connect"), tree.resolve(PROTO_ROOT), name -> name.startsWith("spark/"));
+    Path connect = release.jar("spark-connect");
+    // The pyspark package has it from Spark 4.0 on.
+    if (Files.exists(connect)) {
+      Archives.unpackZip(connect, tree.resolve(PROTO_ROOT), name -> name.startsWith("spark/"));
+    }
     Archives.unpackZip(
         release.home().resolve("python/lib/pyspark.zip"), tree.resolve("python"), name -> true);
     for (String folder : List.of("bin", "sbin")) {

@@ -4,8 +4,16 @@ package firesteel.build.system;
 public final class BuildException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final String reason;
+
   public BuildException(String error, String cause, String fix) {
     super(labelled("error: ", error) + labelled("cause: ", cause) + labelled("fix:   ", fix));
+    this.reason = error.strip() + "\n" + cause.strip();
+  }
+
+  /** What failed and why, for a caller that knows a better remedy. */
+  public String reason() {
+    return reason;
   }
 
   private static String labelled(String label, String text) {

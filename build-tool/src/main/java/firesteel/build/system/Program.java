@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,20 @@ public final class Program {
           : String.join("\n", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size()));
     }
   }
+
+  /**
+   * Runs a program, and kills it and its children when the input ends. That happens even on kill
+   * -9, after which a compiler must not go on writing into folders that are no longer locked.
+   */
+  private static final String END_WITH_INPUT =
+      """
+      set -m
+      "$@" </dev/null &
+      job=$!
+      (read -r; kill -KILL -- "-$job") &>/dev/null &
+      set +m
+      wait "$job"
+      """;
 
   private final ProcessBuilder builder = new ProcessBuilder(new ArrayList<>());
 
@@ -90,10 +105,12 @@ public final class Program {
 
   /** Runs with all its output shown as progress, and returns whether it succeeded. */
   public boolean runAsProgress() throws IOException {
+    builder.command().addAll(0, List.of("bash", "-c", END_WITH_INPUT, "bash"));
     Process process = builder.redirectErrorStream(true).redirectOutput(Redirect.PIPE).start();
-    process.getOutputStream().close();
-    process.getInputStream().transferTo(System.err);
-    return await(process) == 0;
+    try (OutputStream lifeline = process.getOutputStream()) {
+      process.inputReader(UTF_8).lines().forEach(Progress::step);
+      return await(process) == 0;
+    }
   }
 
   private static int await(Process process) throws InterruptedIOException {

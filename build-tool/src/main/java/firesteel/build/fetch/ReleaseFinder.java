@@ -1,0 +1,128 @@
+package firesteel.build.fetch;
+
+import firesteel.build.lock.Artifact;
+import firesteel.build.lock.Artifact.Registry;
+import firesteel.build.lock.Line;
+import firesteel.build.system.Archives;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Folders;
+import firesteel.build.system.Maven;
+import firesteel.build.system.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
+/** Fetches a release that the lock does not have, and works out its entry from what came. */
+public record ReleaseFinder(Downloads downloads, Registries registries, Path scratch) {
+  private static final String SCALA_LIBRARY = "scala-library-(\\d+\\.\\d+\\.\\d+)\\.jar";
+
+  /** The entry has the counterpart of each of the model's artifacts that the release publishes. */
+  public Optional<Line> find(String version, Line model) throws IOException {
+    Optional<Artifact> release =
+        pin(new Artifact(Registry.PYPI, "pyspark==" + version, "", "release"));
+    if (release.isEmpty()) {
+      return Optional.empty();
+    }
+    Path jars = Folders.fresh(scratch);
+    Archives.unpackTarball(
+        downloads.get(release.get()),
+        jars,
+        name ->
+            Optional.of(name.replaceFirst("^deps/jars/", ""))
+                .filter(jar -> jar.matches(SCALA_LIBRARY + "|spark-(core|common-utils)_.*")));
+    String commit =
+        Optional.ofNullable(Release.versionInfo(jars).getProperty("revision"))
+            .filter(revision -> revision.matches("\\p{XDigit}{40}"))
+            .orElseThrow(() -> unreadable(version, "its jars do not name their commit."));
+    String scala =
+        Folders.files(jars).keySet().stream()
+            .filter(jar -> jar.matches(SCALA_LIBRARY))
+            .map(jar -> jar.replaceFirst(SCALA_LIBRARY, "$1"))
+            .findFirst()
+            .orElseThrow(() -> unreadable(version, "it has no scala-library jar."));
+    String suffix = "_%s:%s:".formatted(Line.minorOf(scala), version);
+    UnaryOperator<String> ofRelease = coordinates -> coordinates.replaceFirst("_[\\d.]+:[^:]+:", suffix);
+    String protoc = ":protoc:" + protobufVersion(version, suffix) + ":";
+    return Optional.of(
+        new Line(
+            Line.minorOf(version),
+            version,
+            commit,
+            scala,
+            release.get(),
+            counterparts(model.sources(), ofRelease),
+            counterparts(model.testKits(), ofRelease),
+            counterparts(model.protoc(), old -> old.replaceFirst(":protoc:[^:]+:", protoc))));
+  }
+
+  /** From the parent POM, since generated code states its protoc only from Spark 4.0 on. */
+  private String protobufVersion(String version, String suffix) throws IOException {
+    Artifact parent =
+        new Artifact(Registry.MAVEN, "org.apache.spark:spark-parent" + suffix + "pom:", "", "pom");
+    Artifact pom =
+        pin(parent).orElseThrow(() -> unreadable(version, "Maven finds no " + parent.fileName()));
+    Folders.copy(downloads.get(pom), scratch.resolve("pom.xml"));
+    return Optional.ofNullable(Maven.read(scratch).getProperties().getProperty("protobuf.version"))
+        .orElseThrow(() -> unreadable(version, parent.fileName() + " has no protobuf.version."));
+  }
+
+  private SortedMap<String, Artifact> counterparts(
+      SortedMap<String, Artifact> models, UnaryOperator<String> coordinates) throws IOException {
+    Map<String, Artifact> wanted = new TreeMap<>();
+    models.forEach(
+        (name, model) ->
+            wanted.put(
+                name,
+                new Artifact(model.registry(), coordinates.apply(model.coordinates()), "", name)));
+    Map<Artifact, Artifact> pinned = pinAll(List.copyOf(wanted.values()));
+    SortedMap<String, Artifact> found = new TreeMap<>();
+    wanted.forEach(
+        (name, artifact) -> {
+          if (pinned.containsKey(artifact)) {
+            found.put(name, pinned.get(artifact));
+          } else {
+            Progress.warn("Maven finds no " + artifact.fileName() + "; going on without it.");
+          }
+        });
+    return found;
+  }
+
+  private Optional<Artifact> pin(Artifact artifact) throws IOException {
+    return Optional.ofNullable(pinAll(List.of(artifact)).get(artifact));
+  }
+
+  /** Each artifact that exists, with the hash of its file. */
+  private Map<Artifact, Artifact> pinAll(List<Artifact> artifacts) throws IOException {
+    Map<Artifact, Artifact> pinned = new HashMap<>();
+    List<Artifact> uncached = new ArrayList<>();
+    for (Artifact artifact : artifacts) {
+      downloads
+          .find(artifact)
+          .ifPresentOrElse(found -> pinned.put(artifact, found), () -> uncached.add(artifact));
+    }
+    uncached.forEach(artifact -> Progress.step("Downloading " + artifact.fileName()));
+    registries.fetchPublished(uncached, Folders.fresh(scratch));
+    for (Artifact artifact : uncached) {
+      Path file = scratch.resolve(artifact.fileName());
+      if (Files.exists(file)) {
+        pinned.put(artifact, downloads.adopt(artifact, file));
+      }
+    }
+    return pinned;
+  }
+
+  private static BuildException unreadable(String version, String cause) {
+    return new BuildException(
+        "cannot tell how Spark " + version + " was built.",
+        cause,
+        "check that your mirrors have all of that release, or take another.");
+  }
+}

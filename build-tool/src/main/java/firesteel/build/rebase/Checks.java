@@ -1,0 +1,91 @@
+package firesteel.build.rebase;
+
+import firesteel.build.lock.Lock;
+import firesteel.build.series.Git;
+import firesteel.build.series.Patch;
+import firesteel.build.series.SourceTree;
+import firesteel.build.system.BuildException;
+import firesteel.build.system.Fingerprint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The reasons not to rebase, which lie in the request or in the checkout. */
+record Checks(Path root, Request request) {
+  Path lockFile() {
+    return root.resolve(Switch.LOCK);
+  }
+
+  void requireSensibleTarget() throws IOException {
+    if (request.version().isEmpty() && request.source() == null) {
+      throw refusal(
+          "\"" + request.onto() + "\" is not the version of a release, such as 4.1.3.",
+          "give all three numbers. For a branch or a commit, pass a clone of Spark to --source.");
+    }
+    Lock lock = Lock.read(lockFile());
+    String line = request.newLine();
+    if (request.startsLine() && lock.lines().containsKey(line)) {
+      throw refusal(
+          "line %s exists already, on Spark %s.".formatted(line, lock.line(line).spark()),
+          "to move that line, pass --line " + line + ".");
+    }
+    if (request.version().filter(lock.line(request.line()).spark()::equals).isPresent()) {
+      throw refusal("that release is already pinned.", "name another; there is nothing to do.");
+    }
+    if (request.startsLine() && !Patch.readAll(patches(line)).isEmpty()) {
+      throw refusal(
+          patches(line) + " exists already, though upstream.lock has no such line.",
+          "move that folder away, and run again.");
+    }
+  }
+
+  void requireNoUnsavedWork(String line) throws IOException {
+    Path tree = root.resolve("work").resolve(line).resolve("spark");
+    if (new SourceTree(tree, patches(line)).hasUnsavedWork()) {
+      throw refusal(
+          tree + " has work that is not saved in the patches.",
+          "commit it and run `./build.sh save --line %s`, or set it aside; see `%s`."
+              .formatted(line, new Git(tree).typed("status")));
+    }
+  }
+
+  /** Covers all that the rebase has read of the checkout, and all that it will replace. */
+  String inputs() throws IOException {
+    Fingerprint fingerprint = new Fingerprint().files(lockFile());
+    for (String line : List.of(request.line(), request.newLine())) {
+      for (Patch patch : Patch.readAll(patches(line))) {
+        fingerprint.text(patch.file().getFileName()).text(patch.content());
+      }
+    }
+    return fingerprint.finish();
+  }
+
+  void requireInputs(String expected) throws IOException {
+    if (!inputs().equals(expected)) {
+      throw refusal(
+          "upstream.lock or the patches changed after the rebase began, and it would undo that.",
+          "take the change back and run `%s`,\nor run `%s` and start again."
+              .formatted(request.command("--continue"), request.command("--abort")));
+    }
+  }
+
+  BuildException noSuchRelease() {
+    return refusal(
+        "there is no such release: pip finds no pyspark==" + request.version().orElseThrow() + ".",
+        "check the version; `pip index versions pyspark` lists them.");
+  }
+
+  BuildException alreadyRebasing(Request other) {
+    return refusal(
+        "a rebase of " + other + " is in progress.",
+        "run `%s`, or `%s`.".formatted(other.command("--continue"), other.command("--abort")));
+  }
+
+  Path patches(String line) {
+    return root.resolve("patches").resolve(line);
+  }
+
+  private BuildException refusal(String cause, String fix) {
+    return new BuildException("cannot rebase " + request + ".", cause, fix);
+  }
+}

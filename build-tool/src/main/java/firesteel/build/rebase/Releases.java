@@ -1,0 +1,18 @@
+package firesteel.build.rebase;
+
+import firesteel.build.lock.Line;
+import firesteel.build.series.SourceTree;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** What a rebase needs of Spark's releases. Each call may keep files in the scratch folder. */
+public interface Releases {
+  /** The lock's entry for a version, unless there is no such release. */
+  Optional<Line> find(String version, Path scratch) throws IOException;
+
+  SourceTree.Upstream sources(Line line, Path scratch) throws IOException;
+
+  /** Builds the tree's changes into a tarball, and returns it. */
+  Path build(Line line, SourceTree tree, Path scratch) throws IOException;
+}
