@@ -1,0 +1,65 @@
+package firesteel.build.rebase;
+
+import static firesteel.build.rebase.RebaseFixture.NUMBERS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import firesteel.build.series.Git;
+import firesteel.build.series.SourceTree;
+import firesteel.build.series.SparkClone;
+import firesteel.build.system.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CollisionsTest {
+  private static final String PROTO = "connect/base.proto";
+  private static final String ERRORS = "python/errors/error-conditions.json";
+
+  @Test
+  void namesWhatUpstreamNowDefines(@TempDir Path parent) throws IOException {
+    RebaseFixture checkout =
+        RebaseFixture.on(parent, files("", "", "{\"E\": {}}", "\"spark.old\""));
+    checkout.patch(
+        "Ours",
+        files(
+            "oneof o { int64 a = 50000; } bool b = 50001 [deprecated = true]; bool c = 50002;",
+            "",
+            "{\"E\": {\"sub_class\": {\"SUB\": {}}}, \"NEW\": {}, \"ONLY_OURS\": {}}",
+            "\"spark.old\" \"spark.patched\""));
+    checkout.tree("4.1").save();
+    RebaseFixture.write(
+        checkout.root,
+        Map.of("overlay-modules/sql/src/main/Ours.scala", "\"spark.old\" \"spark.overlay\""));
+    checkout.publish(
+        "4.1.3",
+        files(
+            "string theirs = 50000; bool b = 2; // bool c = 3;",
+            "bool c = 50002;",
+            "{\"E\": {\"sub_class\": {\"SUB\": {}}}, \"NEW\": {}}",
+            "\"spark.old\" \"spark.patched\" \"spark.overlay\""));
+    checkout.onto("4.1.3").dryRun();
+    assertThat(checkout.report().lines().filter(line -> line.startsWith("collision")))
+        .map(line -> line.replaceAll("^collision | \\(.*\\)| in \\S+$", ""))
+        .containsExactlyInAnyOrder(
+            "protocol field M.a = 50000: upstream has M.theirs = 50000",
+            "protocol field M.b = 50001: upstream has M.b = 2",
+            "error condition E.SUB: upstream has it",
+            "error condition NEW: upstream has it",
+            "conf spark.overlay: upstream has it",
+            "conf spark.patched: upstream has it");
+  }
+
+  private static Map<String, String> files(String outer, String inner, String errors, String confs) {
+    String proto = "message M {\n  int32 id = 1;\n  message Inner {\n%s\n}\n%s\n}\n";
+    return Map.of(PROTO, proto.formatted(inner, outer), ERRORS, errors, "Conf.scala", confs);
+  }
+}
