@@ -1,5 +1,6 @@
 """A real rebase, in a copy of the checkout."""
 
+import re
 import subprocess
 import tarfile
 
@@ -8,6 +9,7 @@ import pytest
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
 PINNED, NEXT = "4.1.2", "4.1.3"
+CONFLICT = re.compile(r"<{7}.*?\n(.*?)={7}\n(.*?)>{7}.*?\n", re.DOTALL)
 
 BROADCAST_TO_A_UDF = """
 from pyspark.sql import SparkSession
@@ -25,17 +27,33 @@ def lock_and_patches(checkout):
     return {path.name: path.read_bytes() for path in files}
 
 
+def resolve_conflicts(tree):
+    """As CONTRIBUTING.md does: keep both sides' error conditions, and upstream's cli.py."""
+    unmerged = ["git", "diff", "--name-only", "--diff-filter=U"]
+    for name in subprocess.check_output(unmerged, cwd=tree, text=True).split():
+        file = tree / name
+        kept = {"error-conditions.json": r"\2  },\n\1", "cli.py": r"\1"}[file.name]
+        file.write_text(CONFLICT.sub(kept, file.read_text()))
+        subprocess.check_call(["git", "add", name], cwd=tree)
+
+
 def test_rebase_onto_the_next_release_gives_a_working_tarball(copy):
     before = lock_and_patches(copy)
     if copy.line != "4.1" or f'spark = "{PINNED}"'.encode() not in before["upstream.lock"]:
         pytest.skip(f"the line is not on {PINNED}")
 
     result = copy.run("rebase", "--onto", NEXT)
-    if result.returncode != 0:
-        # Not every mirror has the sources of connect-common, which one patch needs.
-        assert "broadcast-jvm-client.patch changes files whose sources" in result.stderr
+    for _ in before:
+        if result.returncode == 0:
+            break
         assert lock_and_patches(copy) == before
-        result = copy.run("rebase", "--skip")
+        if "changes files whose sources" in result.stderr:
+            # Not every mirror has the source jar of every module.
+            result = copy.run("rebase", "--skip")
+        else:
+            assert "conflicts with upstream" in result.stderr, result.stderr
+            resolve_conflicts(copy.root / "work/rebase/spark")
+            result = copy.run("rebase", "--continue")
     assert result.returncode == 0, result.stderr
     with tarfile.open(result.stdout.splitlines()[-1]) as tarball:
         assert tarball.next().name.startswith(f"firesteel-{NEXT}-bin/")

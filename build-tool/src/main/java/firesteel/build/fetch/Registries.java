@@ -10,9 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.Model;
 import org.apache.maven.model.Plugin;
@@ -43,8 +43,8 @@ public final class Registries implements Downloads.Fetcher {
   }
 
   /**
-   * Fetches artifacts whose hashes are not known yet. One that the registry says it does not have is
-   * left out; any other failure is an error, lest a broken network pass for a missing file.
+   * Fetches artifacts whose hashes are not known yet. One that the registry says it does not have
+   * is left out; any other failure is an error, lest a broken network pass for a missing file.
    */
   void fetchPublished(List<Artifact> artifacts, Path folder) throws IOException {
     List<Artifact> wanted = new ArrayList<>(from(Artifact.Registry.MAVEN, artifacts));

@@ -49,7 +49,8 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
             .findFirst()
             .orElseThrow(() -> unreadable(version, "it has no scala-library jar."));
     String suffix = "_%s:%s:".formatted(Line.minorOf(scala), version);
-    UnaryOperator<String> ofRelease = coordinates -> coordinates.replaceFirst("_[\\d.]+:[^:]+:", suffix);
+    UnaryOperator<String> ofRelease =
+        coordinates -> coordinates.replaceFirst("_[\\d.]+:[^:]+:", suffix);
     String protoc = ":protoc:" + protobufVersion(version, suffix) + ":";
     return Optional.of(
         new Line(

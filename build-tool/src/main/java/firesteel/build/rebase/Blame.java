@@ -19,7 +19,9 @@ record Blame(List<Suspect> suspects, List<String> overlayFiles) {
 
   static Blame of(Replay replay, List<String> output, String reason) throws IOException {
     String errors =
-        output.stream().filter(line -> line.contains("ERROR")).collect(joining("\n")) + "\n" + reason;
+        output.stream().filter(line -> line.contains("ERROR")).collect(joining("\n"))
+            + "\n"
+            + reason;
     List<Suspect> suspects = new ArrayList<>();
     for (Plan.Step step : replay.plan().steps()) {
       Optional<String> commit = replay.commitOf(step);
@@ -32,7 +34,8 @@ record Blame(List<Suspect> suspects, List<String> overlayFiles) {
       }
     }
     return new Blame(
-        suspects, OVERLAY_FILE.matcher(errors).results().map(MatchResult::group).distinct().toList());
+        suspects,
+        OVERLAY_FILE.matcher(errors).results().map(MatchResult::group).distinct().toList());
   }
 
   List<String> patches() {

@@ -68,7 +68,11 @@ record Collisions(Git git, String from, String onto) {
             found.add(
                 "protocol %s %s (%s): upstream has %s in %s"
                     .formatted(
-                        our.number().isEmpty() ? "type" : "field", our, step.patch(), theirs, other));
+                        our.number().isEmpty() ? "type" : "field",
+                        our,
+                        step.patch(),
+                        theirs,
+                        other));
           }
         }
       }
@@ -107,7 +111,15 @@ record Collisions(Git git, String from, String onto) {
   private Map<String, String> confsAt(String commit) throws IOException {
     Map<String, String> files = new TreeMap<>();
     String hits =
-        git.answer("grep", "-zoE", "\"spark(\\.[[:alnum:]_-]+)+\"", commit, "--", "*.java", "*.scala", "*.py")
+        git.answer(
+                "grep",
+                "-zoE",
+                "\"spark(\\.[[:alnum:]_-]+)+\"",
+                commit,
+                "--",
+                "*.java",
+                "*.scala",
+                "*.py")
             .orElse("");
     for (String hit : hits.lines().toList()) {
       String file = hit.substring(commit.length() + 1, hit.indexOf('\0'));

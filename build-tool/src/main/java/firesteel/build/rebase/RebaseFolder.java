@@ -71,7 +71,9 @@ public record RebaseFolder(Path root) {
           : Optional.empty();
     } catch (JsonParseException e) {
       throw new BuildException(
-          "cannot read " + stateFile() + ".", e.toString(), "delete " + path() + ", and start again.");
+          "cannot read " + stateFile() + ".",
+          e.toString(),
+          "delete " + path() + ", and start again.");
     }
   }
 

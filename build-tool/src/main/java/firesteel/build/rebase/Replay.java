@@ -85,7 +85,8 @@ record Replay(Git git, Plan plan) {
   }
 
   List<String> filesWithMarkers(String tip) throws IOException {
-    return git.names("diff", "--cached", "--name-only", "-G^(<{7}|={7}|>{7}|[|]{7})([[:space:]]|$)", tip);
+    return git.names(
+        "diff", "--cached", "--name-only", "-G^(<{7}|={7}|>{7}|[|]{7})([[:space:]]|$)", tip);
   }
 
   /** The changed files that are Spark's own, but that a build of the new release will not have. */
@@ -115,7 +116,11 @@ record Replay(Git git, Plan plan) {
   /** Takes a patch out from among the replayed ones, unless a later one needs it. */
   boolean drop(String patch) throws IOException {
     Optional<String> commit =
-        commitOf(plan.steps().stream().filter(step -> step.patch().equals(patch)).findAny().orElseThrow());
+        commitOf(
+            plan.steps().stream()
+                .filter(step -> step.patch().equals(patch))
+                .findAny()
+                .orElseThrow());
     if (commit.isEmpty()) {
       return true;
     }

@@ -18,12 +18,18 @@ record Stops(Replay replay, State state) {
     String cause = "";
     String fix = "";
     if (!lacking.isEmpty()) {
-      cause += "%s changes files whose sources %s lacks:\n%s\n".formatted(outcome.patch(), state.request().onto(), list(lacking));
-      fix += "to keep the rest of the patch, and move its change if those files have moved, run\n" + leaveOut(lacking);
+      cause +=
+          "%s changes files whose sources %s lacks:\n%s\n"
+              .formatted(outcome.patch(), state.request().onto(), list(lacking));
+      fix +=
+          "to keep the rest of the patch, and move its change if those files have moved, run\n"
+              + leaveOut(lacking);
     }
     if (!conflicts.isEmpty()) {
       cause += outcome.patch() + " conflicts with upstream in:\n" + list(conflicts) + "\n";
-      fix += "resolve the conflicts in %s, and run\n%s".formatted(replay.git().folder(), git("add", conflicts));
+      fix +=
+          "resolve the conflicts in %s, and run\n%s"
+              .formatted(replay.git().folder(), git("add", conflicts));
     }
     return stop(cause, fix);
   }
@@ -43,7 +49,8 @@ record Stops(Replay replay, State state) {
     if (!marked.isEmpty()) {
       throw stop(
           "these files still have conflict markers:\n" + list(marked),
-          "remove the markers in %s, and run\n%s".formatted(replay.git().folder(), git("add", marked)));
+          "remove the markers in %s, and run\n%s"
+              .formatted(replay.git().folder(), git("add", marked)));
     }
   }
 
@@ -70,7 +77,9 @@ record Stops(Replay replay, State state) {
     return new BuildException(
         "cannot skip a patch in the rebase of " + state.request() + ".",
         state.blamed().size() == 1
-            ? "later patches, or edits that are not committed, rest on " + state.blamed().get(0) + "."
+            ? "later patches, or edits that are not committed, rest on "
+                + state.blamed().get(0)
+                + "."
             : "it has not stopped at any one patch.",
         "once all are replayed, you can drop one with `%s`.\nThen run\n%s%s"
             .formatted(replay.git().typed("rebase -i upstream"), next("--continue"), orAbort()));

@@ -82,8 +82,8 @@ public final class SeriesRepository {
     List<String> bases =
         git.lines("for-each-ref", "--merged=HEAD", "--format=%(objectname)", UPSTREAM_REFS);
     return git.answer(
-        Stream.concat(Stream.of("merge-base", "--independent"), bases.stream()).toArray())
-.flatMap(nearest -> nearest.lines().findFirst());
+            Stream.concat(Stream.of("merge-base", "--independent"), bases.stream()).toArray())
+        .flatMap(nearest -> nearest.lines().findFirst());
   }
 
   /** Checks out upstream's files, over whatever the folder holds. */
@@ -107,7 +107,8 @@ public final class SeriesRepository {
   }
 
   /** Makes one commit of each patch, and returns the last. */
-  public String replay(String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
+  public String replay(
+      String base, List<Patch> patches, BiFunction<Patch, String, BuildException> failure)
       throws IOException {
     Path worktree = Folders.fresh(scratch).resolve("replay");
     Path mail = scratch.resolve("mail");

@@ -10,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Optional;
+import java.util.Set;
 
 /** The user's git clone of Spark. It is only read: repositories of ours borrow its objects. */
 public final class SparkClone {
@@ -65,7 +65,8 @@ public final class SparkClone {
     if (pinned.isPresent()) {
       return pinned.get();
     }
-    Progress.warn("%s lacks commit %s, so its tag v%s stands for that release."
+    Progress.warn(
+        "%s lacks commit %s, so its tag v%s stands for that release."
             .formatted(path(), release.commit(), release.spark()));
     return resolve(tagOf(release));
   }
@@ -105,7 +106,9 @@ public final class SparkClone {
     }
   }
 
-  /** A partial clone gets files on demand, which a repository that borrows from it cannot ask for. */
+  /**
+   * A partial clone gets files on demand, which a repository that borrows from it cannot ask for.
+   */
   public void requireFilesOf(String commit) throws IOException {
     if (git.lines("rev-list", "--objects", "--no-walk", "--missing=print", commit).stream()
         .anyMatch(object -> object.startsWith("?"))) {

@@ -32,6 +32,13 @@ class LockEditorTest {
 
   private static Line changed(Line old, String commit, SortedMap<String, Artifact> kits) {
     return new Line(
-        old.name(), old.spark(), commit, old.scala(), old.release(), old.sources(), kits, old.protoc());
+        old.name(),
+        old.spark(),
+        commit,
+        old.scala(),
+        old.release(),
+        old.sources(),
+        kits,
+        old.protoc());
   }
 }

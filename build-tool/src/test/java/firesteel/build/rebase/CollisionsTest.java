@@ -1,24 +1,12 @@
 package firesteel.build.rebase;
 
-import static firesteel.build.rebase.RebaseFixture.NUMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import firesteel.build.series.Git;
-import firesteel.build.series.SourceTree;
-import firesteel.build.series.SparkClone;
-import firesteel.build.system.Folders;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class CollisionsTest {
   private static final String PROTO = "connect/base.proto";
@@ -58,7 +46,8 @@ class CollisionsTest {
             "conf spark.patched: upstream has it");
   }
 
-  private static Map<String, String> files(String outer, String inner, String errors, String confs) {
+  private static Map<String, String> files(
+      String outer, String inner, String errors, String confs) {
     String proto = "message M {\n  int32 id = 1;\n  message Inner {\n%s\n}\n%s\n}\n";
     return Map.of(PROTO, proto.formatted(inner, outer), ERRORS, errors, "Conf.scala", confs);
   }

@@ -2,18 +2,12 @@ package firesteel.build.rebase;
 
 import static firesteel.build.rebase.RebaseFixture.NUMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import firesteel.build.series.Git;
-import firesteel.build.series.SourceTree;
-import firesteel.build.series.SparkClone;
-import firesteel.build.system.Folders;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.io.PrintStream;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

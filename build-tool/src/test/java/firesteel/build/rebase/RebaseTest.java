@@ -4,21 +4,14 @@ import static firesteel.build.rebase.RebaseFixture.NUMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import firesteel.build.series.Git;
-import firesteel.build.series.SourceTree;
-import firesteel.build.series.SparkClone;
-import firesteel.build.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RebaseTest {
   private static final String FIRST = "patches/4.1/0001-first.patch";
