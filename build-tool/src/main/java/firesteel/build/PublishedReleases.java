@@ -31,11 +31,11 @@ record PublishedReleases(Workspace workspace) implements Releases {
 
   /** Builds where {@code dist} does, which then finds nothing stale. */
   @Override
-  public Path build(Line line, SourceTree tree, Path scratch) throws IOException {
-    Release release = release(line, scratch);
+  public Path build(Line line, SourceTree tree) throws IOException {
     Path root = workspace.root();
     Path work = workspace.work().resolveSibling(line.name());
     try (Closeable exclusive = Folders.lock(work)) {
+      Release release = Release.unpack(line, workspace.downloads(), work.resolve("release"));
       Distribution distribution = new Distribution(root, work, release);
       distribution.build(new Overlay(root, work, release, tree, workspace.downloads()));
       return distribution.tarball();

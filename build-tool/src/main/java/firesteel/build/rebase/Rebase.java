@@ -189,7 +189,7 @@ public final class Rebase {
   private Path build(SourceTree tree, Replay replay, State state) throws IOException {
     List<String> output = new ArrayList<>();
     try (Closeable copying = Progress.copyTo(output)) {
-      return releases.build(Lock.read(newLock).line(request.newLine()), tree, folder.path());
+      return releases.build(Lock.read(newLock).line(request.newLine()), tree);
     } catch (BuildException failure) {
       Blame blame = Blame.of(replay, output, failure.reason());
       folder.store(state.blaming(blame.patches()));

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** What a rebase needs of Spark's releases. Each call may keep files in the scratch folder. */
+/** What a rebase needs of Spark's releases. Fetched files may stay in the scratch folder. */
 public interface Releases {
   /** The lock's entry for a version, unless there is no such release. */
   Optional<Line> find(String version, Path scratch) throws IOException;
@@ -14,5 +14,5 @@ public interface Releases {
   SourceTree.Upstream sources(Line line, Path scratch) throws IOException;
 
   /** Builds the tree's changes into a tarball, and returns it. */
-  Path build(Line line, SourceTree tree, Path scratch) throws IOException;
+  Path build(Line line, SourceTree tree) throws IOException;
 }

@@ -156,7 +156,7 @@ final class RebaseFixture implements Releases {
   }
 
   @Override
-  public Path build(Line line, SourceTree tree, Path scratch) throws IOException {
+  public Path build(Line line, SourceTree tree) throws IOException {
     Progress.step("Building");
     for (Path file : tree.changedFiles().values()) {
       if (Files.readString(file).contains("broken")) {
