@@ -37,19 +37,28 @@ def resolve_conflicts(tree):
         subprocess.check_call(["git", "add", name], cwd=tree)
 
 
+def do_without_the_flow_confs_patch(root):
+    (binder,) = root.glob("overlay-modules/pipelines/src/main/**/DatasetBinder.scala")
+    ours, upstreams = "createUnscopedFlowFunction", "createFlowFunctionFromLogicalPlan"
+    binder.write_text(binder.read_text().replace(ours, upstreams))
+
+
 def test_rebase_onto_the_next_release_gives_a_working_tarball(copy):
     before = lock_and_patches(copy)
     if copy.line != "4.1" or f'spark = "{PINNED}"'.encode() not in before["upstream.lock"]:
         pytest.skip(f"the line is not on {PINNED}")
 
     result = copy.run("rebase", "--onto", NEXT)
-    for _ in before:
+    for _ in range(7):
         if result.returncode == 0:
             break
         assert lock_and_patches(copy) == before
         if "changes files whose sources" in result.stderr:
             # Not every mirror has the source jar of every module.
             result = copy.run("rebase", "--skip")
+        elif "does not build" in result.stderr:
+            do_without_the_flow_confs_patch(copy.root)
+            result = copy.run("rebase", "--continue")
         else:
             assert "conflicts with upstream" in result.stderr, result.stderr
             resolve_conflicts(copy.root / "work/rebase/spark")
