@@ -43,6 +43,24 @@ def test_an_iterator_udf_reads_2_gb_on_a_1_gb_heap(spark, stored):
     assert query.groupBy("ok", "n").count().collect() == [(True, 10016, 220_000)]
 
 
+def peak_execution_memory(spark, query):
+    context = spark.sparkContext
+    query.write.save(format="noop", mode="overwrite")
+    context._jsc.sc().listenerBus().waitUntilEmpty()
+    jobs = context.statusTracker()
+    (stage,) = jobs.getJobInfo(max(jobs.getJobIdsForGroup())).stageIds
+    return context._jsc.sc().statusStore().lastStageAttempt(stage).peakExecutionMemory()
+
+
+def test_rows_do_not_pile_up_while_their_results_are_ready(spark, stored):
+    rows = spark.range(0, 200_000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 40) AS load")
+    table = stored(rows, **{"parquet.enable.dictionary": "false"})
+    query = table.select("load", arrow_udf(lambda ids: ids, "long")("id"))
+    # All the ids fit the socket's buffers. Only a worker that is still starting is sent them all.
+    least = min(peak_execution_memory(spark, query) for _ in range(3))
+    assert 0 < least < 200_000 * 1280 / 2
+
+
 @pytest.mark.slow
 def test_a_batch_of_dictionary_strings_larger_than_2_gb(spark, stored):
     rows = spark.range(0, 4096, 1, 1).selectExpr("id", "repeat('x', 600000) AS load")

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import IO
@@ -21,16 +22,19 @@ def begin(properties: Mapping[str, str], connection: IO[bytes]) -> None:
     enabled = (
         _SQL_EXECUTION in properties and properties.get(CONF, "true").strip().lower() == "true"
     )
-    if enabled != was_enabled and os.name == "posix":
-        _send_without_delay(connection, enabled)
+    if (enabled or was_enabled) and os.name == "posix":
+        _avoid_delays(connection, enabled)
 
 
-def _send_without_delay(connection: IO[bytes], on: bool) -> None:
-    """TCP holds the tail of a result back until the JVM acknowledges the rest, up to 40 ms."""
-    # The option does not exist on a Unix domain socket, which has no such delay.
+def _avoid_delays(connection: IO[bytes], on: bool) -> None:
+    """TCP holds a short write back until the one before is acknowledged, which can take 40 ms."""
+    # The options do not exist on a Unix domain socket, which has no such delay.
     with suppress(OSError):
         blocking = os.get_blocking(connection.fileno())
         with socket.socket(fileno=os.dup(connection.fileno())) as duplicate:
             # A default timeout that a UDF has set would make the shared connection non-blocking.
             os.set_blocking(connection.fileno(), blocking)
             duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, on)
+            if on and sys.platform == "linux":
+                # Acknowledges the task's header now, so that the JVM's first rows can follow.
+                duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, True)

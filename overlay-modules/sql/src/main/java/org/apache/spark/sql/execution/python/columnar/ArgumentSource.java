@@ -10,4 +10,9 @@ interface ArgumentSource {
 
   /** Reads from one to {@code maxRows} rows, or returns null if there are no more. */
   Arguments read(int maxRows) throws IOException;
+
+  /** Whether so many rows wait for their results that those should be read before more is sent. */
+  default boolean isBacklogged() {
+    return false;
+  }
 }

@@ -205,7 +205,7 @@ abstract class BufferedColumn extends ColumnVector {
 
   @Override
   public final boolean isNullAt(int row) {
-    return row < nulls.size() && nulls.bytes()[row] != 0;
+    return nullCount > 0 && row < nulls.size() && nulls.bytes()[row] != 0;
   }
 
   @Override

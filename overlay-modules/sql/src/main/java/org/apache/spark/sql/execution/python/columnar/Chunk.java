@@ -49,24 +49,24 @@ final class Chunk {
     }
   }
 
-  /** Replaces the contents by as many of these rows as fit, at least one, and says how many. */
-  int fill(Window source, int from, int count) {
+  /** Replaces the contents by as many of the first rows as fit, at least one, and says how many. */
+  int fill(Window source, int count) {
     int attempt = count;
-    while (!tryFill(source, from, attempt)) {
+    while (!tryFill(source, attempt)) {
       attempt /= 2;
     }
     rowCount = attempt;
     return attempt;
   }
 
-  private boolean tryFill(Window source, int from, int count) {
+  private boolean tryFill(Window source, int count) {
     clear();
     if (count > 1) {
       budget.enforce();
     }
     try {
       for (int i = 0; i < columns.length; i++) {
-        source.copyTo(columns[i], i, from, count);
+        source.copyTo(columns[i], i, count);
       }
       return true;
     } catch (ByteBudget.Exceeded e) {

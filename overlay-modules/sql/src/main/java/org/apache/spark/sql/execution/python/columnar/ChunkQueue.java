@@ -21,7 +21,11 @@ import org.apache.spark.sql.types.StructType;
  * ends.
  */
 final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
-  private static final int MAX_SPARE_CHUNKS = 64;
+  /** Where a backlog starts. Chunks of as many bytes are kept for reuse. */
+  private static final long HIGH_WATER_BYTES = 16L << 20;
+
+  /** Where it ends: the scan and the consumer are both quicker in long turns than in short ones. */
+  private static final long LOW_WATER_BYTES = HIGH_WATER_BYTES / 4;
 
   private final StructType schema;
   private final TaskMetrics taskMetrics;
@@ -33,6 +37,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   private long spareBytes;
   private volatile long heldBytes;
   private long peakBytes;
+  private boolean backlogged;
 
   ChunkQueue(StructType schema, TaskContext context, SQLMetric spillSize) {
     super(context.taskMemoryManager(), MemoryMode.ON_HEAP);
@@ -55,7 +60,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   /** Gives back a chunk from {@link #take}, which nobody reads any more. */
   void recycle(Chunk chunk) {
     long bytes = chunk.footprint();
-    if (spares.size() < MAX_SPARE_CHUNKS && spareBytes + bytes <= ByteBudget.LIMIT) {
+    if (spareBytes + bytes <= HIGH_WATER_BYTES) {
       spares.add(chunk);
       spareBytes += bytes;
     }
@@ -93,6 +98,12 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
       onDisk.remove().close();
     }
     return chunk;
+  }
+
+  /** Whether it is time to take chunks rather than add them. */
+  synchronized boolean isBacklogged() {
+    backlogged = !onDisk.isEmpty() || heldBytes > (backlogged ? LOW_WATER_BYTES : HIGH_WATER_BYTES);
+    return backlogged;
   }
 
   @Override

@@ -89,10 +89,39 @@ final class FixedWidthColumn extends BufferedColumn {
     }
     int first = size();
     values.extend((long) rows.count() * width);
+    switch (kind) {
+      case INT -> gatherInts(source, rows, first);
+      case LONG -> gatherLongs(source, rows, first);
+      case DOUBLE -> gatherDoubles(source, rows, first);
+      default -> gatherAny(source, rows, first);
+    }
+    return true;
+  }
+
+  // The commonest kinds have loops of their own, which do not ask for the kind at every value.
+  private void gatherInts(ColumnVector source, Selection rows, int first) {
+    for (int i = 0; i < rows.count(); i++) {
+      values.putInt(first + i, isNullAt(first + i) ? 0 : source.getInt(rows.at(i)));
+    }
+  }
+
+  private void gatherLongs(ColumnVector source, Selection rows, int first) {
+    for (int i = 0; i < rows.count(); i++) {
+      values.putLong(first + i, isNullAt(first + i) ? 0 : source.getLong(rows.at(i)));
+    }
+  }
+
+  private void gatherDoubles(ColumnVector source, Selection rows, int first) {
+    for (int i = 0; i < rows.count(); i++) {
+      double value = isNullAt(first + i) ? 0 : source.getDouble(rows.at(i));
+      values.putLong(first + i, Double.doubleToRawLongBits(value));
+    }
+  }
+
+  private void gatherAny(ColumnVector source, Selection rows, int first) {
     for (int i = 0; i < rows.count(); i++) {
       put(first + i, isNullAt(first + i) ? 0 : bitsOf(source, rows.at(i)));
     }
-    return true;
   }
 
   private boolean storeRange(ColumnVector source, int from, int count) {

@@ -58,7 +58,7 @@ abstract class InputSplitter implements ArgumentSource {
     this.computed = new Chunk(routes.computedSchema);
   }
 
-  abstract boolean hasInput() throws IOException;
+  abstract boolean hasInput();
 
   /** Puts the same rows, one or more, in all three chunks; {@code kept} says how many. */
   abstract void fill(Chunk kept, int maxRows);
@@ -76,6 +76,11 @@ abstract class InputSplitter implements ArgumentSource {
     List<BufferedColumn> columns = columnsOf(kept, borrowed, computed);
     return new Arguments(
         Arrays.stream(routes.arguments).mapToObj(columns::get).toList(), kept.rowCount());
+  }
+
+  @Override
+  public final boolean isBacklogged() {
+    return queue.isBacklogged();
   }
 
   static List<BufferedColumn> columnsOf(Chunk... chunks) {

@@ -16,14 +16,11 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * consumer can read Arrow memory that has been freed, and closing it does nothing.
  */
 final class ResultJoiner implements Iterator<ColumnarBatch> {
-  private final Iterator<ColumnarBatch> resultBatches;
+  private final WindowCursor received;
   private final ChunkQueue queue;
   private final Chunk results;
   private final Chunk remainder;
-  private final RowQuota quota = new RowQuota();
 
-  private Window received = Window.of(new ColumnVector[0], 0);
-  private int receivedPosition;
   private Chunk waiting;
   private int waitingPosition;
 
@@ -32,7 +29,7 @@ final class ResultJoiner implements Iterator<ColumnarBatch> {
       StructType resultSchema,
       ChunkQueue queue,
       StructType keptSchema) {
-    this.resultBatches = resultBatches;
+    this.received = new WindowCursor(WindowReader.of(resultBatches));
     this.queue = queue;
     this.results = new Chunk(resultSchema);
     this.remainder = new Chunk(keptSchema);
@@ -40,16 +37,12 @@ final class ResultJoiner implements Iterator<ColumnarBatch> {
 
   @Override
   public boolean hasNext() {
-    while (receivedPosition == received.rowCount()) {
-      if (!resultBatches.hasNext()) {
-        // Under a coalesce, the task goes on to other partitions, each with a queue of its own.
-        queue.close();
-        return false;
-      }
-      received = Window.of(resultBatches.next());
-      receivedPosition = 0;
+    boolean hasRows = received.hasRows();
+    if (!hasRows) {
+      // Under a coalesce, the task goes on to other partitions, each with a queue of its own.
+      queue.close();
     }
-    return true;
+    return hasRows;
   }
 
   @Override
@@ -60,18 +53,15 @@ final class ResultJoiner implements Iterator<ColumnarBatch> {
     if (waiting == null || waitingPosition == waiting.rowCount()) {
       takeChunk();
     }
-    int tried =
-        quota.limit(
-            Math.min(received.rowCount() - receivedPosition, waiting.rowCount() - waitingPosition));
-    int count = results.fill(received, receivedPosition, tried);
+    Window offer = received.offer(waiting.rowCount() - waitingPosition);
+    int count = results.fill(offer, offer.rowCount());
     Chunk kept = waiting;
     if (waitingPosition > 0) {
       Window rows = Window.of(waiting.columns(), waiting.rowCount());
-      count = remainder.fill(rows, waitingPosition, count);
+      count = remainder.fill(rows.slice(waitingPosition, count), count);
       kept = remainder;
     }
-    quota.record(tried, count);
-    receivedPosition += count;
+    received.accept(offer, count);
     waitingPosition += count;
     return new ColumnarBatch(
         InputSplitter.columnsOf(kept, results).toArray(ColumnVector[]::new), count);

@@ -1,11 +1,9 @@
 package org.apache.spark.sql.execution.python.columnar;
 
-import java.io.IOException;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.BufferedRowIterator;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -14,60 +12,79 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * Runs the generated code of some filters, projections and limits over each batch, and notes which
  * rows come through.
  *
- * <p>The code reads only the columns that its expressions name, and emits only the columns that it
- * computes. It returns as soon as it has emitted a row, which is therefore the row last given to
- * it. The other columns are handed on as the batch's own vectors, with a selection.
+ * <p>The code reads only the columns that its expressions name, and hands over only the columns
+ * that it computes, for the row last given to it. The other columns are handed on as the batch's
+ * own vectors, with a selection.
  */
-final class SelectingWindowReader implements WindowReader {
+final class SelectingWindowReader implements Consumer<InternalRow> {
   private final Iterator<ColumnarBatch> batches;
   private final int[] outputOrdinals;
   private final Chunk computed;
-  private final BatchRows input = new BatchRows();
-  private final BufferedRowIterator stage;
   private final int[] selected = new int[Chunk.MAX_ROWS];
-  private boolean limitReached;
 
-  /**
-   * @param startStage starts the generated code on an input
-   * @param outputOrdinals each output column's place among the batch's and the computed columns
-   */
+  private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0], 0);
+  private int nextRow;
+  private int endRow;
+  private boolean ranDry = true;
+
+  /** {@code outputOrdinals} are places among the batch's columns followed by the computed ones. */
   SelectingWindowReader(
-      Iterator<ColumnarBatch> batches,
-      Function<Iterator<InternalRow>, BufferedRowIterator> startStage,
-      StructType computedSchema,
-      int[] outputOrdinals) {
+      Iterator<ColumnarBatch> batches, StructType computedSchema, int[] outputOrdinals) {
     this.batches = batches;
     this.outputOrdinals = outputOrdinals;
     this.computed = new Chunk(computedSchema);
-    this.stage = startStage.apply(input);
+  }
+
+  /** The code's input. It runs dry at the end of each window, and starts again. */
+  Iterator<InternalRow> input() {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        ranDry = nextRow >= endRow;
+        return !ranDry;
+      }
+
+      @Override
+      public InternalRow next() {
+        if (nextRow >= endRow) {
+          throw new NoSuchElementException();
+        }
+        return batch.getRow(nextRow++);
+      }
+    };
   }
 
   @Override
-  public Window next() throws IOException {
-    if (limitReached) {
-      input.batch.closeIfFreeable();
-      return null;
+  public void accept(InternalRow row) {
+    selected[computed.rowCount()] = nextRow - 1;
+    computed.append(row);
+    if (computed.isFull()) {
+      endRow = nextRow;
     }
-    if (input.exhausted && !batches.hasNext()) {
-      return null;
-    }
-    if (input.exhausted) {
-      input.start(batches.next());
-    }
-    computed.clear();
-    while (computed.rowCount() < selected.length && !computed.isFull()) {
-      if (!stage.hasNext()) {
-        // Only a limit stops the code before it has asked for a row past the last.
-        limitReached = !input.exhausted;
-        break;
-      }
-      selected[computed.rowCount()] = input.nextRow - 1;
-      computed.append(stage.next());
-    }
-    return window(input.batch, computed.rowCount()).select(outputOrdinals);
   }
 
-  private Window window(ColumnarBatch batch, int count) {
+  /** As {@link WindowReader#next}. {@code code} runs the code until it has no more input. */
+  Window next(Runnable code) {
+    // Only a limit stops the code before it has asked for a row past the last.
+    if (!ranDry) {
+      batch.closeIfFreeable();
+      return null;
+    }
+    if (nextRow == batch.numRows()) {
+      if (!batches.hasNext()) {
+        return null;
+      }
+      batch = batches.next();
+      nextRow = 0;
+    }
+    endRow = nextRow + Math.min(batch.numRows() - nextRow, selected.length);
+    computed.clear();
+    ranDry = false;
+    code.run();
+    return window(computed.rowCount()).select(outputOrdinals);
+  }
+
+  private Window window(int count) {
     int width = batch.numCols();
     ColumnVector[] vectors = new ColumnVector[width + computed.columns().length];
     Selection[] selections = new Selection[vectors.length];
@@ -77,32 +94,5 @@ final class SelectingWindowReader implements WindowReader {
       selections[i] = i < width ? survivors : Selection.range(0, count);
     }
     return new Window(vectors, selections, count);
-  }
-
-  /** The rows of the current batch. It runs dry after each batch, and starts again. */
-  private static final class BatchRows implements Iterator<InternalRow> {
-    private ColumnarBatch batch;
-    private int nextRow;
-    private boolean exhausted = true;
-
-    void start(ColumnarBatch next) {
-      batch = next;
-      nextRow = 0;
-      exhausted = false;
-    }
-
-    @Override
-    public boolean hasNext() {
-      exhausted = nextRow == batch.numRows();
-      return !exhausted;
-    }
-
-    @Override
-    public InternalRow next() {
-      if (nextRow == batch.numRows()) {
-        throw new NoSuchElementException();
-      }
-      return batch.getRow(nextRow++);
-    }
   }
 }

@@ -41,7 +41,13 @@ final class Window {
     return new Window(chosen, rows, rowCount);
   }
 
-  void copyTo(BufferedColumn target, int ordinal, int from, int count) {
-    target.append(vectors[ordinal], selections[ordinal].slice(from, count));
+  Window slice(int from, int count) {
+    Selection[] rows = new Selection[vectors.length];
+    Arrays.setAll(rows, i -> selections[i].slice(from, count));
+    return new Window(vectors, rows, count);
+  }
+
+  void copyTo(BufferedColumn target, int ordinal, int count) {
+    target.append(vectors[ordinal], selections[ordinal].slice(0, count));
   }
 }

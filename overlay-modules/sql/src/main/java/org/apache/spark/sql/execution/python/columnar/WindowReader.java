@@ -1,13 +1,12 @@
 package org.apache.spark.sql.execution.python.columnar;
 
-import java.io.IOException;
 import java.util.Iterator;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Hands out the rows of a columnar child, without copying them. */
 interface WindowReader {
   /** More rows, perhaps none, valid until the next call. Null at the end. */
-  Window next() throws IOException;
+  Window next();
 
   /** Each batch whole. */
   static WindowReader of(Iterator<ColumnarBatch> batches) {

@@ -133,13 +133,15 @@ private[columnar] class ColumnarUdfEvaluator(
       places.toArray)
   }
 
-  private def computeFrom(columns: Seq[Attribute]): UnaryOperator[InternalRow] = {
-    val projection = MutableProjection
-      .create(computed, columns)
-      .target(new SpecificInternalRow(computed.map(_.dataType)))
-    projection.initialize(TaskContext.getPartitionId())
-    projection(_)
-  }
+  private def computeFrom(columns: Seq[Attribute]): UnaryOperator[InternalRow] =
+    if (computed.isEmpty) { _ => InternalRow.empty }
+    else {
+      val projection = MutableProjection
+        .create(computed, columns)
+        .target(new SpecificInternalRow(computed.map(_.dataType)))
+      projection.initialize(TaskContext.getPartitionId())
+      projection(_)
+    }
 
   private def computeFromVectors(columns: Seq[Attribute]): UnaryOperator[InternalRow] = {
     val read = columns.filter(AttributeSet(computed).contains)

@@ -2,7 +2,6 @@ package org.apache.spark.sql.execution.python.columnar
 
 import scala.util.control.NonFatal
 
-import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExprId}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
 import org.apache.spark.sql.execution.{
@@ -31,16 +30,16 @@ private[columnar] class SelectionStage private (
     extends Serializable {
 
   def read(partitionIndex: Int, batches: Iterator[ColumnarBatch]): WindowReader = {
-    val stage =
-      CodeGenerator.compile(code)._1.generate(references).asInstanceOf[BufferedRowIterator]
-    def start(rows: java.util.Iterator[InternalRow]): BufferedRowIterator = {
-      stage.init(partitionIndex, Array(Batches.asScala(rows)))
-      stage
+    val windows = new SelectingWindowReader(Batches.asJava(batches), computedSchema, outputOrdinals)
+    val ownReferences = references.map {
+      case SelectionSinkExec.Placeholder => windows
+      case other => other
     }
-    val windows =
-      new SelectingWindowReader(Batches.asJava(batches), start(_), computedSchema, outputOrdinals)
+    val stage =
+      CodeGenerator.compile(code)._1.generate(ownReferences).asInstanceOf[BufferedRowIterator]
+    stage.init(partitionIndex, Array(Batches.asScala(windows.input())))
     () => {
-      val window = windows.next()
+      val window = windows.next(() => stage.hasNext)
       if (window == null) duration += stage.durationMs()
       window
     }
@@ -77,8 +76,8 @@ private[columnar] object SelectionStage {
     val ordinals = stage.output.map { attribute =>
       carried.getOrElse(attribute.exprId, cursor.output.length + computed.indexOf(attribute))
     }
-    val (context, code) =
-      WholeStageCodegenExec(ProjectExec(computed, stage.child))(stage.codegenStageId).doCodeGen()
+    val sink = SelectionSinkExec(ProjectExec(computed, stage.child))
+    val (context, code) = WholeStageCodegenExec(sink)(stage.codegenStageId).doCodeGen()
     val usable =
       try CodeGenerator.compile(code)._2.maxMethodCodeSize <= stage.conf.hugeMethodLimit
       catch {

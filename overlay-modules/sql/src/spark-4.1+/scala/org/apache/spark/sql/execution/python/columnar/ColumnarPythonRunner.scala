@@ -71,6 +71,8 @@ private[columnar] class ColumnarPythonRunner(
   override protected def arrowMaxRecordsPerOutputBatch: Int = if (hasBothOutputLimits) 1 else -1
   override protected def arrowMaxBytesPerOutputBatch: Int = if (hasBothOutputLimits) 1 else -1
 
+  override protected def prefersReading: Boolean = arguments.isBacklogged
+
   /** The results of scalar UDFs, a column for each. */
   def runScalar(resultTypes: Seq[DataType], context: TaskContext): Iterator[ColumnarBatch] = {
     val expected = resultTypes.map(_.transformRecursively { case udt: UserDefinedType[_] =>

@@ -67,9 +67,10 @@ class ChunkSuite {
       Selection[] selections = new Selection[vectors.length];
       Arrays.fill(selections, Selection.of(picked, picked.length));
       int from = table.random.nextInt(1 + picked.length / 3);
+      Window rows =
+          new Window(vectors, selections, picked.length).slice(from, picked.length - from);
 
-      int count =
-          chunk.fill(new Window(vectors, selections, picked.length), from, picked.length - from);
+      int count = chunk.fill(rows, rows.rowCount());
 
       List<InternalRow> wanted =
           Arrays.stream(picked).skip(from).mapToObj(table.rows::get).toList();
@@ -140,7 +141,7 @@ class ChunkSuite {
     Chunk chunk = new Chunk(StructType.fromDDL("text string"));
 
     for (ColumnVector vector : List.of(constant, new ForeignVector(constant))) {
-      int count = chunk.fill(Window.of(new ColumnVector[] {vector}, 4096), 0, 4096);
+      int count = chunk.fill(Window.of(new ColumnVector[] {vector}, 4096), 4096);
 
       assertEquals(8, count);
       assertEquals(large, chunk.columns()[0].getUTF8String(count - 1));
@@ -154,11 +155,11 @@ class ChunkSuite {
     Chunk chunk = new Chunk(StructType.fromDDL("text string"));
 
     constant.setUtf8String(UTF8String.fromString("x".repeat(1000)));
-    assertEquals(1000, chunk.fill(window, 0, 1000));
+    assertEquals(1000, chunk.fill(window, 1000));
     assertTrue(chunk.footprint() < 20_000, chunk.footprint() + " bytes");
 
     constant.setUtf8String(UTF8String.fromString("x".repeat((int) ByteBudget.LIMIT + 1)));
-    assertEquals(1, chunk.fill(window, 0, 1000));
+    assertEquals(1, chunk.fill(window, 1000));
   }
 
   @Test
@@ -168,7 +169,7 @@ class ChunkSuite {
     vector.putNull(1);
     Chunk chunk = new Chunk(StructType.fromDDL("n bigint"));
 
-    chunk.fill(Window.of(new ColumnVector[] {vector}, 2), 0, 2);
+    chunk.fill(Window.of(new ColumnVector[] {vector}, 2), 2);
 
     assertEquals(42, chunk.columns()[0].getLong(0));
     assertEquals(0, chunk.columns()[0].getLong(1));
@@ -186,7 +187,7 @@ class ChunkSuite {
       Window window = Window.of(wrap(root), 1);
 
       Exception error =
-          assertThrows(IllegalStateException.class, () -> new Chunk(strict).fill(window, 0, 1));
+          assertThrows(IllegalStateException.class, () -> new Chunk(strict).fill(window, 1));
 
       assertEquals("Value at index is null", error.getMessage());
     }
