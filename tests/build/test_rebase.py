@@ -43,11 +43,48 @@ def do_without_the_flow_confs_patch(root):
     binder.write_text(binder.read_text().replace(ours, upstreams))
 
 
-def test_rebase_onto_the_next_release_gives_a_working_tarball(copy):
-    before = lock_and_patches(copy)
-    if copy.line != "4.1" or f'spark = "{PINNED}"'.encode() not in before["upstream.lock"]:
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
+
+
+def verdicts(report):
+    return {patch: word for word, patch in re.findall(r"(?m)^(\S.*?)  +(\S+\.patch)", report)}
+
+
+@pytest.fixture(autouse=True)
+def on_the_pinned_release(checkout):
+    lock = (checkout.root / "upstream.lock").read_text()
+    if checkout.line != "4.1" or f'spark = "{PINNED}"' not in lock:
         pytest.skip(f"the line is not on {PINNED}")
 
+
+def test_a_clone_of_two_real_releases_gets_the_verdicts_of_git(copy, tmp_path):
+    before = lock_and_patches(copy)
+    published = verdicts(copy.output_of("rebase", "--onto", NEXT, "--dry-run"))
+    assert copy.run("rebase", "--onto", NEXT).returncode == 1
+    clone = tmp_path / "my spark"
+    git(tmp_path, "clone", "--quiet", "--no-checkout", copy.root / "work/rebase/spark", clone)
+    copy.output_of("rebase", "--abort")
+    git(clone, "tag", f"v{PINNED}", f"before~{len(published)}")
+    later = git(clone, "commit-tree", "-p", f"v{PINNED}", "-m", NEXT, "upstream^{tree}").strip()
+    git(clone, "checkout", "--quiet", "-b", "master", later)
+    refs = git(clone, "for-each-ref")
+
+    assert verdicts(copy.output_of("rebase", "--source", clone, "--onto", "master")) == published
+    assert (git(clone, "for-each-ref"), git(clone, "status", "--short")) == (refs, "")
+    assert lock_and_patches(copy) == before
+    for patch, word in published.items():
+        try:
+            git(clone, "am", "--quiet", "--3way", copy.patches / patch)
+            assert word in ("clean", "merged"), patch
+        except subprocess.CalledProcessError:
+            git(clone, "am", "--abort")
+            assert word in ("conflicting", "lacks sources"), patch
+
+
+def test_rebase_onto_the_next_release_gives_a_working_tarball(copy):
+    before = lock_and_patches(copy)
     result = copy.run("rebase", "--onto", NEXT)
     for _ in range(7):
         if result.returncode == 0:

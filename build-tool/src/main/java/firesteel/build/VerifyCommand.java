@@ -65,6 +65,8 @@ final class VerifyCommand implements Callable<Integer> {
       SortedMap<String, Path> official =
           OfficialFiles.checked(
               release.home(), workspace.downloads().get(release.line().release()));
+      // Staged afresh, so that an edit to a copy cannot pass for a patch's.
+      Folders.delete(workspace.work().resolve("patched"));
       SortedMap<String, Path> built = distribution.contents(workspace.overlay(), staging);
       Origins origins =
           Origins.read(

@@ -91,8 +91,7 @@ final class Draft {
   /** The tracked files that differ from the base's, by their paths. */
   SortedMap<String, Path> changedFiles() throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();
-    String names = git.run("diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", start);
-    for (String name : names.isEmpty() ? new String[0] : names.split("\0")) {
+    for (String name : git.names("diff", "--name-only", "--no-renames", "--diff-filter=d", start)) {
       files.put(name, folder.resolve(name));
     }
     return files;

@@ -2,8 +2,9 @@ package firesteel.build.export;
 
 import static java.util.Comparator.comparingInt;
 
-import firesteel.build.export.ProtoScope.Comment;
-import firesteel.build.export.ProtoScope.Member;
+import firesteel.build.protocol.ProtoScope;
+import firesteel.build.protocol.ProtoScope.Comment;
+import firesteel.build.protocol.ProtoScope.Member;
 import firesteel.build.system.BuildException;
 import java.util.ArrayList;
 import java.util.HashMap;

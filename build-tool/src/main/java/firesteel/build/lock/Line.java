@@ -1,6 +1,8 @@
 package firesteel.build.lock;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SortedMap;
 
 /**
@@ -23,6 +25,15 @@ public record Line(
   /** The file name of one of the release's own jars, such as that of {@code spark-sql}. */
   public String jarName(String artifact) {
     return "%s_%s-%s.jar".formatted(artifact, scalaBinary(), spark);
+  }
+
+  /** The keys of its Maven artifacts in the lock. */
+  public List<String> artifactKeys() {
+    List<String> keys = new ArrayList<>();
+    sources.keySet().forEach(path -> keys.add("sources.\"" + path + "\""));
+    testKits.keySet().forEach(kit -> keys.add("test-kits." + kit));
+    protoc.keySet().forEach(platform -> keys.add("protoc." + platform));
+    return keys;
   }
 
   public String scalaBinary() {

@@ -22,15 +22,19 @@ record Checks(Path root, Request request) {
           "\"" + request.onto() + "\" is not the version of a release, such as 4.1.3.",
           "give all three numbers. For a branch or a commit, pass a clone of Spark to --source.");
     }
+    String pinned = Lock.read(lockFile()).line(request.line()).spark();
+    if (request.version().filter(pinned::equals).isPresent()) {
+      throw refusal("that release is already pinned.", "name another; there is nothing to do.");
+    }
+  }
+
+  void requireFreeLine() throws IOException {
     Lock lock = Lock.read(lockFile());
     String line = request.newLine();
     if (request.startsLine() && lock.lines().containsKey(line)) {
       throw refusal(
           "line %s exists already, on Spark %s.".formatted(line, lock.line(line).spark()),
           "to move that line, pass --line " + line + ".");
-    }
-    if (request.version().filter(lock.line(request.line()).spark()::equals).isPresent()) {
-      throw refusal("that release is already pinned.", "name another; there is nothing to do.");
     }
     if (request.startsLine() && !Patch.readAll(patches(line)).isEmpty()) {
       throw refusal(

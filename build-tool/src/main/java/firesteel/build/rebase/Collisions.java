@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import firesteel.build.protocol.ProtoScope;
+import firesteel.build.protocol.ProtoScope.Member;
 import firesteel.build.rebase.Plan.Step;
-import firesteel.build.rebase.ProtocolFile.Definition;
 import firesteel.build.series.Git;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Progress;
@@ -16,19 +17,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 
-/** Finds the protocol fields, error conditions and confs of ours that upstream now defines too. */
+/** Finds the protocol fields, error conditions, confs and files of ours that upstream now has. */
 record Collisions(Git git, String from, String onto) {
   private static final String PROTOCOL = ".*\\.proto";
   private static final String CATALOGUE = ".*/error-(conditions|classes)\\.json";
   private static final String CODE = ".*\\.(java|scala|py)";
   private static final String TEST = "(.*/)?tests?/.*";
   private static final Pattern CONF = Pattern.compile("\"(spark(\\.[\\w-]+)+)\"");
+  private static final Pattern UNIT =
+      Pattern.compile(".*?/((?:org/apache|pyspark)/.*)\\.(?:java|scala|py)");
 
   List<String> find(List<Step> steps, Path root) throws IOException {
     List<String> upstreamFiles =
@@ -52,32 +57,66 @@ record Collisions(Git git, String from, String onto) {
       }
     }
     found.addAll(amongConfs(confs));
+    found.addAll(amongFiles(root, upstreamFiles));
     return found;
   }
 
   private List<String> inProtocol(Step step, String file, List<String> upstreamFiles)
       throws IOException {
-    List<Definition> ours = ProtocolFile.definitions(read(step.commit(), file));
-    ours.removeAll(ProtocolFile.definitions(read(step.commit() + "^", file)));
+    Map<String, ProtoScope> before = ProtoScope.parse(read(step.commit() + "^", file));
+    Map<String, ProtoScope> after = ProtoScope.parse(read(step.commit(), file));
     List<String> found = new ArrayList<>();
     for (String other : upstreamFiles) {
       // The files of one package share a folder's name, wherever a release keeps that folder.
       if (other.matches(PROTOCOL) && folderName(other).equals(folderName(file))) {
-        for (Definition theirs : ProtocolFile.definitions(read(onto, other))) {
-          for (Definition our : ours.stream().filter(theirs::collidesWith).toList()) {
-            found.add(
-                "protocol %s %s (%s): upstream has %s in %s"
-                    .formatted(
-                        our.number().isEmpty() ? "type" : "field",
-                        our,
-                        step.patch(),
-                        theirs,
-                        other));
+        for (ProtoScope theirs : ProtoScope.parse(read(onto, other)).values()) {
+          ProtoScope ours = after.get(theirs.name);
+          if (ours != null && !before.containsKey(ours.name)) {
+            found.add(sameName("protocol type", ours.name, step.patch(), other));
+          } else if (ours != null) {
+            for (Member field : ours.members) {
+              rivalOf(field, theirs)
+                  .filter(unused -> !before.get(ours.name).declares(field.name()))
+                  .map(
+                      rival ->
+                          "protocol field %s (%s): upstream has %s in %s"
+                              .formatted(describe(ours, field), step.patch(), rival, other))
+                  .ifPresent(found::add);
+            }
           }
         }
       }
     }
     return found;
+  }
+
+  private static Optional<String> rivalOf(Member field, ProtoScope upstream) {
+    return upstream.members.stream()
+        .filter(other -> other.name().equals(field.name()) || other.number() == field.number())
+        .map(other -> describe(upstream, other))
+        .findFirst()
+        .or(() -> Optional.of("reserved it").filter(unused -> upstream.isTaken(field.number())));
+  }
+
+  private static String describe(ProtoScope scope, Member field) {
+    return "%s.%s = %d".formatted(scope.name, field.name(), field.number());
+  }
+
+  /** The overlay's class or module would take the place of upstream's in the tarball. */
+  private static List<String> amongFiles(Path root, List<String> upstreamFiles) throws IOException {
+    Map<String, String> upstream = new TreeMap<>();
+    upstreamFiles.forEach(file -> unitOf(file).ifPresent(unit -> upstream.put(unit, file)));
+    List<String> found = new ArrayList<>();
+    for (String name : codeInOverlay(root).keySet()) {
+      unitOf(name)
+          .filter(upstream::containsKey)
+          .ifPresent(unit -> found.add(sameName("file", unit, name, upstream.get(unit))));
+    }
+    return found;
+  }
+
+  private static Optional<String> unitOf(String file) {
+    return Optional.of(UNIT.matcher(file)).filter(Matcher::matches).map(unit -> unit.group(1));
   }
 
   private List<String> inCatalogue(Step step, String file, List<String> upstreamFiles)
@@ -132,14 +171,21 @@ record Collisions(Git git, String from, String onto) {
 
   private static Map<String, String> confsInOverlay(Path root) throws IOException {
     Map<String, String> owners = new TreeMap<>();
-    for (var file : Folders.sourceFiles(root.resolve("overlay-modules")).entrySet()) {
-      String name = file.getKey();
-      if (name.matches("[^/]+/src/" + CODE) && !name.matches(TEST)) {
-        confsIn(new String(Files.readAllBytes(file.getValue()), UTF_8))
-            .forEach(conf -> owners.put(conf, "overlay-modules/" + name));
-      }
+    for (var file : codeInOverlay(root).entrySet()) {
+      confsIn(new String(Files.readAllBytes(file.getValue()), UTF_8))
+          .forEach(conf -> owners.put(conf, file.getKey()));
     }
     return owners;
+  }
+
+  private static Map<String, Path> codeInOverlay(Path root) throws IOException {
+    Map<String, Path> code = new TreeMap<>();
+    for (var file : Folders.sourceFiles(root.resolve("overlay-modules")).entrySet()) {
+      if (file.getKey().matches("[^/]+/src/" + CODE) && !file.getKey().matches(TEST)) {
+        code.put("overlay-modules/" + file.getKey(), file.getValue());
+      }
+    }
+    return code;
   }
 
   private static Set<String> confsIn(String code) {

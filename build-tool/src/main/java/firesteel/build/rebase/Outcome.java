@@ -36,6 +36,10 @@ record Outcome(String patch, Kind kind, List<String> files, String note) {
     return kind == Kind.CONFLICTING || kind == Kind.LACKS_SOURCES;
   }
 
+  boolean isDropped() {
+    return kind == Kind.UPSTREAM || kind == Kind.SKIPPED;
+  }
+
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder("%-16s  %s".formatted(kind.label, patch));

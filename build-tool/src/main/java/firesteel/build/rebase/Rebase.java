@@ -57,6 +57,7 @@ public final class Rebase {
   /** Returns the tarball, unless the target is a ref that is no release. */
   public Optional<Path> start() throws IOException {
     checks.requireSensibleTarget();
+    checks.requireFreeLine();
     if (request.version().isPresent()) {
       try (Closeable exclusive = folder.lock()) {
         Optional<State> other = folder.state().filter(state -> state.plan() != null);
@@ -96,10 +97,13 @@ public final class Rebase {
       if (state.isStopped()) {
         patch = state.lastStep().patch();
         replay.resetTo(state.tip());
-      } else if (state.blamed().size() == 1 && replay.drop(state.blamed().get(0))) {
-        patch = state.blamed().get(0);
       } else {
-        throw new Stops(replay, state).nothingToSkip();
+        Stops stops = new Stops(replay, state);
+        stops.requireNoOperation();
+        if (state.blamed().size() != 1 || !replay.drop(state.blamed().get(0))) {
+          throw stops.nothingToSkip();
+        }
+        patch = state.blamed().get(0);
       }
       Outcome outcome = new Outcome(patch, Kind.SKIPPED).noting("dropped");
       return proceed(folder.store(state.with(outcome, replay.head())));
@@ -177,10 +181,12 @@ public final class Rebase {
     if (state.isStopped()) {
       throw new Stops(replay, state).atPatch();
     }
+    new Stops(replay, state).requireAllInPatches();
     Result result = new Result(folder, request, replay);
     Path tarball = build(result.draftPatches(), replay, state);
     checks.requireInputs(state.inputs());
     checks.requireNoUnsavedWork(request.newLine());
+    reportLostArtifacts();
     result.install(newLock);
     folder.clear();
     return tarball;
@@ -199,7 +205,19 @@ public final class Rebase {
 
   private void print(Plan plan, List<Outcome> outcomes) {
     outcomes.forEach(report::println);
-    plan.collisions().forEach(found -> report.printf("%-16s  %s%n", "collision", found));
+    List<String> dropped =
+        outcomes.stream().filter(Outcome::isDropped).map(Outcome::patch).toList();
+    plan.collisions().stream()
+        .filter(found -> dropped.stream().noneMatch(found::contains))
+        .forEach(found -> report.printf("%-16s  %s%n", "collision", found));
+    report.flush();
+  }
+
+  /** This build did without them, but the tests or another platform may not. */
+  private void reportLostArtifacts() throws IOException {
+    List<String> lost = new ArrayList<>(pinned().artifactKeys());
+    lost.removeAll(Lock.read(newLock).line(request.newLine()).artifactKeys());
+    lost.forEach(key -> report.printf("%-16s  %s%n", "not in the lock", key));
     report.flush();
   }
 }

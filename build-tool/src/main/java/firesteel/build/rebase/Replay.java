@@ -19,7 +19,6 @@ record Replay(Git git, Plan plan) {
     Path diff = git.folder().resolveSibling("step.diff");
     git.run("diff", "--binary", "--output=" + diff, step.commit() + "^", step.commit());
     boolean fits = git.attempt("apply", "--cached", "--check", diff).succeeded();
-    boolean present = git.attempt("apply", "--cached", "--check", "--reverse", diff).succeeded();
     Program.Result result = git.attempt("cherry-pick", "--no-commit", step.commit());
     List<String> conflicts = unresolvedFiles();
     if (!result.succeeded() && conflicts.isEmpty()) {
@@ -28,7 +27,7 @@ record Replay(Git git, Plan plan) {
           result.complaint(),
           "put right what git names, and run `./build.sh rebase --continue`.");
     }
-    if ((present && !fits) || changedFiles("HEAD").isEmpty()) {
+    if (changedFiles("HEAD").isEmpty()) {
       resetTo("HEAD");
       return new Outcome(step.patch(), Kind.UPSTREAM).noting("dropped");
     }
@@ -82,6 +81,17 @@ record Replay(Git git, Plan plan) {
 
   List<String> unstagedFiles() throws IOException {
     return git.names("diff", "--name-only");
+  }
+
+  List<String> untrackedFiles() throws IOException {
+    return git.names("ls-files", "--others", "--exclude-standard");
+  }
+
+  /** The subjects of the commits that were meant to be squashed into a patch. */
+  List<String> fixups() throws IOException {
+    return git.lines("log", "--format=%s", plan.onto() + "..HEAD").stream()
+        .filter(subject -> subject.matches("(fixup|squash|amend)! .*"))
+        .toList();
   }
 
   List<String> filesWithMarkers(String tip) throws IOException {

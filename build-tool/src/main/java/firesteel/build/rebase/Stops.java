@@ -2,6 +2,7 @@ package firesteel.build.rebase;
 
 import static java.util.stream.Collectors.joining;
 
+import firesteel.build.series.SeriesRepository;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Shell;
 import java.io.IOException;
@@ -52,6 +53,40 @@ record Stops(Replay replay, State state) {
           "remove the markers in %s, and run\n%s"
               .formatted(replay.git().folder(), git("add", marked)));
     }
+  }
+
+  /** Refuses a tree in which the user's own rebase, or the like, waits for them. */
+  void requireNoOperation() {
+    if (new SeriesRepository(replay.git()).isMidOperation()) {
+      throw unfinished(
+          "a rebase, am, merge or cherry-pick of yours is half finished in its tree.",
+          "finish or abort that; `" + replay.git().typed("status") + "` says how.\n");
+    }
+  }
+
+  /** Refuses a tree with work that the patch files would lack, since the tree is then deleted. */
+  void requireAllInPatches() throws IOException {
+    requireNoOperation();
+    List<String> untracked = replay.untrackedFiles();
+    if (!untracked.isEmpty()) {
+      throw unfinished(
+          "these files in %s are in no patch:\n%s"
+              .formatted(replay.git().folder(), list(untracked)),
+          "move new code to overlay-modules/, and delete the rest.\n");
+    }
+    List<String> fixups = replay.fixups();
+    if (!fixups.isEmpty()) {
+      throw unfinished(
+          "these commits are not squashed into their patches:\n" + list(fixups),
+          "run\n  " + replay.git().typed("rebase -i --autosquash upstream") + "\n");
+    }
+  }
+
+  private BuildException unfinished(String cause, String fix) {
+    return new BuildException(
+        "cannot go on with the rebase of " + state.request() + ".",
+        cause + "\n" + untouched(),
+        fix + "Then run\n" + next("--continue") + orAbort());
   }
 
   BuildException atBuild(Blame blame, BuildException failure) {

@@ -150,7 +150,7 @@ public final class SeriesRepository {
     return git.run("branch", "--show-current").equals(BRANCH);
   }
 
-  boolean isMidOperation() {
+  public boolean isMidOperation() {
     return OPERATION_MARKS.stream().anyMatch(mark -> Files.exists(gitFolder.resolve(mark)));
   }
 }

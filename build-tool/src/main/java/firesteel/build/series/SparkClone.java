@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -28,7 +29,13 @@ public final class SparkClone {
     if (!Files.isDirectory(folder)) {
       throw new BuildException(error, "there is no such folder.", fix);
     }
-    Git git = new Git(folder.toRealPath());
+    Path top = folder.toRealPath();
+    // With the user's own settings, such as safe.directory. A partial clone must not fetch.
+    Git git =
+        new Git(
+            top,
+            Map.of(
+                "GIT_CEILING_DIRECTORIES", top.getParent().toString(), "GIT_NO_LAZY_FETCH", "1"));
     Program.Result result = git.attempt("rev-parse", "--git-dir");
     if (!result.succeeded()) {
       throw new BuildException(error, result.complaint(), fix);
@@ -86,11 +93,7 @@ public final class SparkClone {
   }
 
   public List<String> tagsAt(String commit) throws IOException {
-    return git.lines("tag", "--points-at", commit);
-  }
-
-  public String treeOf(String commit) throws IOException {
-    return git.run("rev-parse", commit + "^{tree}");
+    return git.lines("tag", "--no-column", "--points-at", commit);
   }
 
   public Path objects() throws IOException {

@@ -47,6 +47,41 @@ class RebaseTest {
   }
 
   @Test
+  void keepsAPatchWhoseLinesUpstreamHasElsewhere(@TempDir Path parent) throws IOException {
+    String without = "a\nb\nc\nd\ne\nf\n";
+    String with = without.replace("c\n", "c\nours\n");
+    checkout = RebaseFixture.on(parent, Map.of("a.txt", without + NUMBERS + with));
+    checkout.patch("First", Map.of("a.txt", with + NUMBERS + with));
+    checkout.tree("4.1").save();
+    checkout.publish("4.1.3", Map.of("a.txt", without.replace("a", "A") + NUMBERS + with));
+    checkout.onto("4.1.3").start();
+    assertThat(checkout.report()).isEqualTo("merged 0001-first.patch\n");
+  }
+
+  @Test
+  void losesNoWorkThatWasDoneAfterAFailedBuild() throws IOException {
+    Path tree = checkout.rebaseTree.folder();
+    checkout.publish("4.1.3", Map.of("a.txt", NUMBERS + "broken\n"));
+    assertThatThrownBy(() -> checkout.onto("4.1.3").start()).hasMessageContaining("does not build");
+
+    assertThat(checkout.rebaseTree.attempt("rebase", "--exec=false", "upstream").succeeded())
+        .isFalse();
+    assertThatThrownBy(() -> checkout.inProgress().skip()).hasMessageContaining("half finished");
+    checkout.rebaseTree.run("rebase", "--abort");
+
+    RebaseFixture.write(tree, Map.of("a.txt", NUMBERS.replace("two", "2"), "new.py", "mine\n"));
+    checkout.rebaseTree.run("commit", "--all", "--fixup=HEAD^");
+    assertThatThrownBy(() -> checkout.inProgress().resume()).hasMessageContaining("new.py");
+    Files.delete(tree.resolve("new.py"));
+    assertThatThrownBy(() -> checkout.inProgress().resume()).hasMessageContaining("fixup! First");
+    assertThat(checkout.files()).isEqualTo(before);
+
+    checkout.rebaseTree.run("-c", "sequence.editor=:", "rebase", "-i", "--autosquash", "upstream");
+    checkout.inProgress().resume();
+    assertThat(checkout.files().get(FIRST)).contains("-broken");
+  }
+
+  @Test
   void continuesOnlyOnceAConflictIsResolved() throws IOException {
     stopAtConflict("4.1.3");
     assertThatThrownBy(() -> checkout.onto("4.1.3").start()).hasMessageContaining("in progress");
@@ -83,6 +118,8 @@ class RebaseTest {
         .containsKey("patches/4.0/0002-second.patch")
         .doesNotContainKey("patches/4.0/0001-first.patch");
     assertThatThrownBy(() -> checkout.onto("4.0.2").start()).hasMessageContaining("exists already");
+    checkout.onto("4.0.1").dryRun();
+    assertThat(checkout.report()).startsWith("conflicting 0001-first.patch");
   }
 
   @Test

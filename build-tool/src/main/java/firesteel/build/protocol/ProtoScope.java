@@ -1,4 +1,4 @@
-package firesteel.build.export;
+package firesteel.build.protocol;
 
 import static java.util.stream.Collectors.joining;
 
@@ -15,34 +15,35 @@ import java.util.stream.Stream;
 
 /**
  * A message or an enum in the text of a .proto file: one space of numbers. A oneof's fields are
- * their message's. It is read from the text because the numbers are rewritten in place.
+ * their message's. It is read from the text, because an export rewrites the numbers in place, and a
+ * ref that is no release has no protoc.
  */
-final class ProtoScope {
+public final class ProtoScope {
   /** A field or an enum value, and where its number stands in the text. */
-  record Member(String name, int number, int start, int end) {}
+  public record Member(String name, int number, int start, int end) {}
 
   /** Numbers that are {@code reserved} or kept for {@code extensions}, both ends included. */
-  record Range(int first, int last) {}
+  public record Range(int first, int last) {}
 
   /** A comment in a scope, or the one directly above it. */
-  record Comment(int start, int end) {}
+  public record Comment(int start, int end) {}
 
   private static final Pattern TOKEN =
       Pattern.compile(
           "//[^\\n]*|/\\*(?s:.*?)\\*/|\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|[\\w.]+|\\S");
   private static final Pattern RANGE = Pattern.compile("(?<= )(\\d\\w*)(?: to (\\w+))?");
 
-  final String name;
-  final List<Member> members = new ArrayList<>();
-  final List<Range> reserved = new ArrayList<>();
-  final List<Comment> comments = new ArrayList<>();
+  public final String name;
+  public final List<Member> members = new ArrayList<>();
+  public final List<Range> reserved = new ArrayList<>();
+  public final List<Comment> comments = new ArrayList<>();
 
-  ProtoScope(String name) {
+  public ProtoScope(String name) {
     this.name = name;
   }
 
   /** The scopes of a file by their dotted names, such as {@code Outer.Inner}. */
-  static Map<String, ProtoScope> parse(String text) {
+  public static Map<String, ProtoScope> parse(String text) {
     Map<String, ProtoScope> scopes = new LinkedHashMap<>();
     Deque<ProtoScope> open = new ArrayDeque<>(List.of(new ProtoScope("")));
     List<MatchResult> statement = new ArrayList<>();
@@ -73,11 +74,11 @@ final class ProtoScope {
     return scopes;
   }
 
-  boolean declares(String memberName) {
+  public boolean declares(String memberName) {
     return members.stream().anyMatch(member -> member.name().equals(memberName));
   }
 
-  boolean isTaken(int number) {
+  public boolean isTaken(int number) {
     return members.stream().anyMatch(member -> member.number() == number)
         || reserved.stream().anyMatch(range -> range.first() <= number && number <= range.last());
   }
