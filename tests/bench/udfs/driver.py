@@ -104,6 +104,7 @@ class Driver:
         """The most resident bytes of the JVM, and of its workers together, during one run."""
         assert self.spark._jvm is not None
         self.spark._jvm.System.gc()  # Gives back the heap that earlier workloads grew.
+        time.sleep(0.5)  # G1 does that in the background.
         (jvm,) = (child for child in psutil.Process().children() if child.name() == "java")
         samples: list[tuple[int, int]] = []
         with ThreadPoolExecutor(1) as thread:

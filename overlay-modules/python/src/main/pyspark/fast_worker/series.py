@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-# Sharing equal strings costs a hash of each. It pays in memory only for a large group.
+# Sharing equal strings costs a hash of each. It pays for a large group, or if many are equal.
 _MOST_ROWS_UNSHARED = 1 << 15
+_SAMPLE_ROWS = 256
 
 
 def from_arrow(column: pa.Array | pa.ChunkedArray) -> pd.Series | None:
@@ -26,12 +27,19 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> pd.Series | None:
     import pyarrow as pa
 
     kind = column.type
-    if pa.types.is_string(kind) and len(column) <= _MOST_ROWS_UNSHARED:
+    if pa.types.is_string(kind) and len(column) <= _MOST_ROWS_UNSHARED and _rarely_repeats(column):
         return column.to_pandas(deduplicate_objects=False)
     is_one_chunk = isinstance(column, pa.ChunkedArray) and column.num_chunks == 1
     if is_one_chunk and kind.id in _number_dtypes() and column.null_count == 0 < len(column):
         return pd.Series(column.chunk(0).to_numpy(), name=column._name, copy=False)
     return None
+
+
+def _rarely_repeats(column: pa.Array | pa.ChunkedArray) -> bool:
+    import numpy as np
+
+    sample = np.asarray(column.slice(0, _SAMPLE_ROWS))
+    return len(set(sample)) >= 0.9 * len(sample)
 
 
 def to_arrow(series: Any, kind: pa.DataType | None) -> pa.Array | None:

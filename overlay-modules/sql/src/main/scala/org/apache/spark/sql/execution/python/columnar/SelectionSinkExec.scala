@@ -3,7 +3,7 @@ package org.apache.spark.sql.execution.python.columnar
 import org.apache.spark.SparkException
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet}
+import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
 import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan, UnaryExecNode}
 
@@ -16,8 +16,6 @@ private[columnar] case class SelectionSinkExec(child: SparkPlan)
     with CodegenSupport {
 
   override def output: Seq[Attribute] = Nil
-
-  override def usedInputs: AttributeSet = child.outputSet
 
   override def inputRDDs(): Seq[RDD[InternalRow]] = child.asInstanceOf[CodegenSupport].inputRDDs()
 
