@@ -103,9 +103,12 @@ record Collisions(Git git, String from, String onto) {
   }
 
   /** The overlay's class or module would take the place of upstream's in the tarball. */
-  private static List<String> amongFiles(Path root, List<String> upstreamFiles) throws IOException {
+  private List<String> amongFiles(Path root, List<String> upstreamFiles) throws IOException {
     Map<String, String> upstream = new TreeMap<>();
     upstreamFiles.forEach(file -> unitOf(file).ifPresent(unit -> upstream.put(unit, file)));
+    // One that the pinned release has too is a stand-in, for another jar.
+    git.names("ls-tree", "-r", "--name-only", from)
+        .forEach(file -> unitOf(file).ifPresent(upstream::remove));
     List<String> found = new ArrayList<>();
     for (String name : codeInOverlay(root).keySet()) {
       unitOf(name)

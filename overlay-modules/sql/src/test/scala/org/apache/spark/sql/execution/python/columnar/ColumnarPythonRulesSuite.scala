@@ -52,6 +52,15 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
     assert(filters.map(_.metrics("numOutputRows").value) === Seq(28))
   }
 
+  test("a selection's code compiles whether or not its steps get functions of their own") {
+    for (split <- Seq("true", "false")) {
+      withSQLConf(SQLConf.WHOLESTAGE_SPLIT_CONSUME_FUNC_BY_OPERATOR.key -> split) {
+        val query = flat.selectExpr("id", "n * 2 AS m").withColumn("out", negate(col("m")))
+        assert(ColumnarInput.map(operators(query).head.child)(_ => Iterator(0)).isDefined)
+      }
+    }
+  }
+
   test("steps without generated code are left on rows") {
     def query = table.where("exists(list, x -> x > 50)").select(id, negate(id))
     assert(!outlineOf(query).contains("ColumnarCursor"))
