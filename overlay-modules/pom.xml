@@ -38,6 +38,8 @@
     <work>${maven.multiModuleProjectDirectory}/work/${line}</work>
     <patched>${work}/patched/${upstream.path}/src/main</patched>
     <unshaded.connect.jar>${maven.multiModuleProjectDirectory}/overlay-modules/connect-unshaded/target/${line}/spark-connect.jar</unshaded.connect.jar>
+    <client.jar>${image}/jars/connect-repl/spark-connect-client-jvm${jar.suffix}</client.jar>
+    <connect.guava>org.sparkproject.guava</connect.guava>
     <maven.main.skip>false</maven.main.skip>
     <test.jvm.flags>
       -ea -Xmx2g -Xss4m -XX:+IgnoreUnrecognizedVMOptions
@@ -153,6 +155,7 @@
           <scalaVersion>${scala.version}</scalaVersion>
           <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
           <recompileMode>all</recompileMode>
+          <excludes>${absent.files}</excludes>
           <args>
             <arg>-deprecation</arg>
             <arg>-feature</arg>
@@ -183,6 +186,13 @@
       </plugin>
 
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <excludes>${absent.files}</excludes>
+          <testExcludes>${absent.files}</testExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.flags}</argLine>
@@ -207,6 +217,12 @@
               <include>firesteel:${project.artifactId}</include>
             </includes>
           </artifactSet>
+          <filters>
+            <filter>
+              <artifact>firesteel:*</artifact>
+              <excludes>${absent.files}</excludes>
+            </filter>
+          </filters>
           <relocations>
             <relocation>
               <pattern>com.google.common</pattern>
@@ -226,6 +242,33 @@
   </build>
 
   <profiles>
+    <!-- The defaults above are those of the newest line. -->
+    <profile>
+      <id>spark-4.0</id>
+      <activation>
+        <property>
+          <name>line</name>
+          <value>4.0</value>
+        </property>
+      </activation>
+      <properties>
+        <connect.guava>org.sparkproject.connect.guava</connect.guava>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-3</id>
+      <activation>
+        <property>
+          <name>scala.binary.version</name>
+          <value>2.12</value>
+        </property>
+      </activation>
+      <properties>
+        <connect.guava>org.sparkproject.connect.guava</connect.guava>
+        <client.jar>${project.build.directory}/unused.jar</client.jar>
+      </properties>
+    </profile>
+
     <!-- The build tool writes this file after a build, and empties the folder when inputs change. -->
     <profile>
       <id>up-to-date</id>

@@ -10,8 +10,8 @@
   <artifactId>connect-client</artifactId>
 
   <properties>
-    <upstream.path>sql/connect/client/jvm</upstream.path>
-    <shaded.jar>${image}/jars/connect-repl/spark-connect-client-jvm${jar.suffix}</shaded.jar>
+    <upstream.path>${connect.path}/client/jvm</upstream.path>
+    <shaded.jar>${client.jar}</shaded.jar>
   </properties>
 
   <dependencies>

@@ -13,7 +13,7 @@
   </description>
 
   <properties>
-    <upstream.path>sql/connect/common</upstream.path>
+    <upstream.path>${connect.path}/common</upstream.path>
   </properties>
 
   <dependencies>

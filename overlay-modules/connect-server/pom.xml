@@ -10,7 +10,7 @@
   <artifactId>connect-server</artifactId>
 
   <properties>
-    <upstream.path>sql/connect/server</upstream.path>
+    <upstream.path>${connect.path}/server</upstream.path>
     <shaded.jar>${image}/jars/spark-connect${jar.suffix}</shaded.jar>
   </properties>
 
@@ -41,7 +41,7 @@
           <relocations combine.self="override">
             <relocation>
               <pattern>com.google.common</pattern>
-              <shadedPattern>org.sparkproject.guava</shadedPattern>
+              <shadedPattern>${connect.guava}</shadedPattern>
             </relocation>
             <relocation>
               <pattern>com.google.protobuf</pattern>

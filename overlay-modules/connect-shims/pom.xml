@@ -13,7 +13,7 @@
   </description>
 
   <properties>
-    <upstream.path>sql/connect/shims</upstream.path>
+    <upstream.path>${connect.path}/shims</upstream.path>
     <!-- For Logging. `export` adds the dependency to upstream's module. -->
     <upstream.needs>spark-common-utils</upstream.needs>
     <shaded.jar>${image}/jars/connect-repl/spark-connect-broadcast-shim${jar.suffix}</shaded.jar>

@@ -30,7 +30,7 @@
           </transformers>
           <relocations combine.self="override">
             <relocation>
-              <pattern>org.sparkproject.guava</pattern>
+              <pattern>${connect.guava}</pattern>
               <shadedPattern>com.google.common</shadedPattern>
             </relocation>
             <relocation>

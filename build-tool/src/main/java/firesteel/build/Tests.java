@@ -1,4 +1,5 @@
 package firesteel.build;
+import firesteel.build.feature.Features;
 
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
@@ -29,6 +30,11 @@ record Tests(Workspace workspace, String markers) {
     for (Path suite : pythonSuites()) {
       Progress.step("Running the tests in " + suite);
       Program pytest = workspace.pythonBesideStock().with("-m", "pytest", "-m", markers, suite);
+      for (String file : Features.read(workspace.root()).absentFrom(workspace.line().name())) {
+        if (file.startsWith("python/")) {
+          pytest.with("--ignore=overlay-modules/" + file);
+        }
+      }
       if (!pytest.in(workspace.root()).runVisibly()) {
         failed.add("pytest " + suite);
       }

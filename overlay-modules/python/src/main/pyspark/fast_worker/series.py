@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyspark.fast_worker import task
+from pyspark.sql.types import ArrayType, DataType, UserDefinedType
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,8 +43,10 @@ def _rarely_repeats(column: pa.Array | pa.ChunkedArray) -> bool:
     return len(set(sample)) >= 0.9 * len(sample)
 
 
-def to_arrow(series: Any, kind: pa.DataType | None) -> pa.Array | None:
-    if not task.enabled or kind is None:
+def to_arrow(
+    series: Any, kind: pa.DataType | None, spark_type: DataType | None = None
+) -> pa.Array | None:
+    if not task.enabled or kind is None or _has_own_serializer(spark_type):
         return None
     import numpy as np
     import pandas as pd
@@ -57,6 +60,11 @@ def to_arrow(series: Any, kind: pa.DataType | None) -> pa.Array | None:
     if _has_numbers_of(values, kind) and not _may_have_nulls(values):
         return pa.array(values, type=kind)
     return None
+
+
+def _has_own_serializer(spark_type: DataType | None) -> bool:
+    inner = spark_type.elementType if isinstance(spark_type, ArrayType) else spark_type
+    return isinstance(inner, UserDefinedType)
 
 
 def _from_objects(values: Any, kind: pa.DataType) -> pa.Array | None:

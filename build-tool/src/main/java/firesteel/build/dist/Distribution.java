@@ -19,6 +19,9 @@ import org.apache.commons.codec.digest.DigestUtils;
 public final class Distribution {
   private static final List<String> SHIPPED = List.of("LICENSE", "NOTICE", "examples");
 
+  /** Files that say which lines have a feature, for a release without a file of the same name. */
+  private static final String STAND_INS = "stand-ins";
+
   private final Path root;
   private final Path work;
   private final Release release;
@@ -43,7 +46,7 @@ public final class Distribution {
   /** Does nothing if the tarball that these inputs gave is still there, untouched. */
   public void build(Overlay overlay) throws IOException {
     Fingerprint fingerprint = new Fingerprint().text(overlay.fingerprint());
-    fingerprint.files(root.resolve("build-tool/src/main"));
+    fingerprint.files(root.resolve("build-tool/src/main")).files(root.resolve(STAND_INS));
     for (String shipped : SHIPPED) {
       fingerprint.files(root.resolve(shipped));
     }
@@ -86,6 +89,9 @@ public final class Distribution {
         files.put(root.relativize(file).toString(), file);
       }
     }
+    Folders.sourceFiles(root.resolve(STAND_INS)).entrySet().stream()
+        .filter(file -> !Files.exists(release.home().resolve(file.getKey())))
+        .forEach(file -> files.put(file.getKey(), file.getValue()));
     String description =
         "Firesteel %s, a distribution of Apache Spark\n%s"
             .formatted(

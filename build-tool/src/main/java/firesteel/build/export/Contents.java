@@ -26,16 +26,14 @@ record Contents(List<Path> patches, List<Addition> additions) {
     List<Addition> additions = new ArrayList<>();
     for (Feature feature : features) {
       patches.addAll(feature.patches(line.name()));
-      for (var file : feature.overlayFiles().entrySet()) {
+      for (var file : feature.overlayFiles(line.name()).entrySet()) {
         String[] parts = file.getKey().split("/", 4); // MODULE/src/FOLDER/REST
         boolean isTest = parts[2].equals("test");
-        if (isTest || parts[2].equals("main") || line.usesShims(parts[2])) {
-          String folder =
-              parts[0].equals(PYTHON)
-                  ? PYTHON
-                  : upstreamPath(upstreamPaths, parts[0]) + (isTest ? "/src/test" : "/src/main");
-          additions.add(new Addition(folder + "/" + parts[3], file.getValue(), isTest));
-        }
+        String folder =
+            parts[0].equals(PYTHON)
+                ? PYTHON
+                : upstreamPath(upstreamPaths, parts[0]) + (isTest ? "/src/test" : "/src/main");
+        additions.add(new Addition(folder + "/" + parts[3], file.getValue(), isTest));
       }
     }
     additions.sort(Comparator.comparing(Addition::path));

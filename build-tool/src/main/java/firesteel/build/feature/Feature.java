@@ -1,4 +1,7 @@
 package firesteel.build.feature;
+import firesteel.build.lock.LineRange;
+import java.util.regex.Matcher;
+import java.util.Map;
 
 import firesteel.build.series.Patch;
 import java.io.IOException;
@@ -11,14 +14,18 @@ import java.util.regex.Pattern;
 
 /** The patches and the overlay code that go upstream together. */
 public final class Feature {
+  private static final Pattern SHIM = Pattern.compile("[^/]+/src/spark-(" + LineRange.SYNTAX + ")/.*");
+
   private final Path root;
   private final Path folder;
   private final List<PathMatcher> overlay;
+  private final Map<PathMatcher, LineRange> ranges;
 
-  Feature(Path root, Path folder, List<PathMatcher> overlay) {
+  Feature(Path root, Path folder, List<PathMatcher> overlay, Map<PathMatcher, LineRange> ranges) {
     this.root = root;
     this.folder = folder;
     this.overlay = overlay;
+    this.ranges = ranges;
   }
 
   public String name() {
@@ -47,5 +54,19 @@ public final class Feature {
     SortedMap<String, Path> files = Features.overlayFiles(root);
     files.keySet().removeIf(file -> overlay.stream().noneMatch(g -> g.matches(Path.of(file))));
     return files;
+  }
+
+  /** Those of its overlay files that a line has. */
+  public SortedMap<String, Path> overlayFiles(String line) throws IOException {
+    SortedMap<String, Path> files = overlayFiles();
+    files.keySet().removeIf(file -> !isOn(line, file));
+    return files;
+  }
+
+  private boolean isOn(String line, String file) {
+    Matcher shim = SHIM.matcher(file);
+    return (!shim.matches() || new LineRange(shim.group(1)).contains(line))
+        && ranges.entrySet().stream()
+            .allMatch(rule -> !rule.getKey().matches(Path.of(file)) || rule.getValue().contains(line));
   }
 }

@@ -1,4 +1,8 @@
 package firesteel.build.feature;
+import firesteel.build.lock.LineRange;
+import java.util.TreeSet;
+import java.util.HashMap;
+import java.util.Map;
 
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
@@ -25,12 +29,13 @@ import org.tomlj.TomlParseResult;
 /** The features of a checkout, each described by {@code features/<name>/feature.toml}. */
 public record Features(List<Feature> all) {
   private static final String OVERLAY = "overlay";
+  private static final String LINES = "lines";
 
   public static Features read(Path root) throws IOException {
     List<Feature> all = new ArrayList<>();
     for (var file : Folders.sourceFiles(root.resolve("features")).entrySet()) {
       if (file.getKey().matches("[^/]+/feature\\.toml")) {
-        all.add(new Feature(root, file.getValue().getParent(), globs(file.getValue())));
+        all.add(feature(root, file.getValue()));
       }
     }
     return new Features(List.copyOf(all));
@@ -50,6 +55,16 @@ public record Features(List<Feature> all) {
                     "name one of those."));
   }
 
+  /** The overlay files that are for other lines, by their names in overlay-modules/. */
+  public Set<String> absentFrom(String line) throws IOException {
+    Set<String> absent = new TreeSet<>();
+    for (Feature feature : all) {
+      absent.addAll(feature.overlayFiles().keySet());
+      absent.removeAll(feature.overlayFiles(line).keySet());
+    }
+    return absent;
+  }
+
   /** Every file in the {@code src} folder of an overlay module. */
   static SortedMap<String, Path> overlayFiles(Path root) throws IOException {
     SortedMap<String, Path> files = new TreeMap<>();
@@ -62,23 +77,33 @@ public record Features(List<Feature> all) {
     return files;
   }
 
-  private static List<PathMatcher> globs(Path file) throws IOException {
+  private static Feature feature(Path root, Path file) throws IOException {
     TomlParseResult toml = parse(file);
-    if (!toml.keySet().equals(Set.of(OVERLAY)) || !toml.isArray(OVERLAY)) {
-      throw malformed(file, "it must have one key, `" + OVERLAY + "`, with a list of globs.");
+    if (!Set.of(OVERLAY, LINES).containsAll(toml.keySet()) || !toml.isArray(OVERLAY)
+        || (toml.contains(LINES) && !toml.isTable(LINES))) {
+      throw malformed(file, "it must have one key, `overlay`, with a list of globs, and may have a table `lines`.");
     }
     List<PathMatcher> globs = new ArrayList<>();
-    for (Object glob : toml.getArray(OVERLAY).toList()) {
-      if (!(glob instanceof String)) {
-        throw malformed(file, "each glob must be a quoted string.");
+    toml.getArray(OVERLAY).toList().forEach(glob -> globs.add(matcher(glob, file)));
+    Map<PathMatcher, LineRange> ranges = new HashMap<>();
+    for (var rule : toml.getTableOrEmpty(LINES).entrySet()) {
+      if (!(rule.getValue() instanceof String range && range.matches(LineRange.SYNTAX))) {
+        throw malformed(file, "the lines of %s must be a quoted range, such as \"4.1+\".".formatted(rule.getKey()));
       }
-      try {
-        globs.add(FileSystems.getDefault().getPathMatcher("glob:" + glob));
-      } catch (PatternSyntaxException e) {
-        throw malformed(file, "\"%s\" is not a glob: %s.".formatted(glob, e.getDescription()));
-      }
+      ranges.put(matcher(rule.getKey(), file), new LineRange(range));
     }
-    return globs;
+    return new Feature(root, file.getParent(), globs, ranges);
+  }
+
+  private static PathMatcher matcher(Object glob, Path file) {
+    if (!(glob instanceof String)) {
+      throw malformed(file, "each glob must be a quoted string.");
+    }
+    try {
+      return FileSystems.getDefault().getPathMatcher("glob:" + glob);
+    } catch (PatternSyntaxException e) {
+      throw malformed(file, "\"%s\" is not a glob: %s.".formatted(glob, e.getDescription()));
+    }
   }
 
   private static TomlParseResult parse(Path file) throws IOException {

@@ -1,4 +1,5 @@
 package firesteel.build.fetch;
+import java.util.TreeMap;
 
 import firesteel.build.lock.Line;
 import firesteel.build.system.Archives;
@@ -40,6 +41,9 @@ public record Release(Line line, Path home) {
           Progress.step("Unpacking " + file.getFileName());
           Archives.unpackTarball(file, folder, Release::placeInHome);
           release.checkIdentity();
+          for (var jar : addedJars(line, downloads).entrySet()) {
+            Folders.copy(jar.getValue(), folder.resolve(jar.getKey()));
+          }
           Files.writeString(
               folder.resolve("RELEASE"),
               "Spark %s (git revision %s)\n".formatted(line.spark(), line.commit()));
@@ -48,7 +52,16 @@ public record Release(Line line, Path home) {
   }
 
   public static String fingerprint(Line line) {
-    return new Fingerprint().text(line.release()).text(line.spark()).text(line.commit()).finish();
+    Fingerprint fingerprint = new Fingerprint().text(line.release()).text(line.spark());
+    line.jars().values().forEach(fingerprint::text);
+    return fingerprint.text(line.commit()).finish();
+  }
+
+  /** The downloads of the jars that the pyspark package lacks, by their names in a Spark home. */
+  public static Map<String, Path> addedJars(Line line, Downloads downloads) throws IOException {
+    Map<String, Path> jars = new TreeMap<>();
+    downloads.getAll(line.jars().values()).forEach((jar, file) -> jars.put("jars/" + jar.fileName(), file));
+    return jars;
   }
 
   public Path jar(String artifact) {

@@ -37,7 +37,7 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
         jars,
         name ->
             Optional.of(name.replaceFirst("^deps/jars/", ""))
-                .filter(jar -> jar.matches(SCALA_LIBRARY + "|spark-(core|common-utils)_.*")));
+                .filter(jar -> jar.matches(SCALA_LIBRARY + "|spark-(core|common-utils|connect)_.*")));
     String commit =
         Optional.ofNullable(Release.versionInfo(jars).getProperty("revision"))
             .filter(revision -> revision.matches("\\p{XDigit}{40}"))
@@ -52,27 +52,39 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
     UnaryOperator<String> ofRelease =
         coordinates -> coordinates.replaceFirst("_[\\d.]+:[^:]+:", suffix);
     String protoc = ":protoc:" + protobufVersion(version, suffix) + ":";
+    SortedMap<String, Artifact> leftOut = new TreeMap<>();
+    if (Folders.files(jars).keySet().stream().noneMatch(jar -> jar.startsWith("spark-connect_"))) {
+      leftOut.put("spark-connect", official("spark-connect", suffix + "jar:"));
+    }
+    String name = Line.minorOf(version);
+    SortedMap<String, Artifact> sources = new TreeMap<>();
+    model.sources().forEach(
+        (path, jar) -> sources.put(path.replace(Line.connectPath(model.name()), Line.connectPath(name)), jar));
     return Optional.of(
         new Line(
-            Line.minorOf(version),
+            name,
             version,
             commit,
             scala,
             release.get(),
-            counterparts(model.sources(), ofRelease),
+            counterparts(leftOut, ofRelease),
+            counterparts(sources, ofRelease),
             counterparts(model.testKits(), ofRelease),
             counterparts(model.protoc(), old -> old.replaceFirst(":protoc:[^:]+:", protoc))));
   }
 
   /** From the parent POM, since generated code states its protoc only from Spark 4.0 on. */
   private String protobufVersion(String version, String suffix) throws IOException {
-    Artifact parent =
-        new Artifact(Registry.MAVEN, "org.apache.spark:spark-parent" + suffix + "pom:", "", "pom");
+    Artifact parent = official("spark-parent", suffix + "pom:");
     Artifact pom =
         pin(parent).orElseThrow(() -> unreadable(version, "Maven finds no " + parent.fileName()));
     Folders.copy(downloads.get(pom), scratch.resolve("pom.xml"));
     return Optional.ofNullable(Maven.read(scratch).getProperties().getProperty("protobuf.version"))
         .orElseThrow(() -> unreadable(version, parent.fileName() + " has no protobuf.version."));
+  }
+
+  private static Artifact official(String name, String rest) {
+    return new Artifact(Registry.MAVEN, "org.apache.spark:" + name + rest, "", name);
   }
 
   private SortedMap<String, Artifact> counterparts(

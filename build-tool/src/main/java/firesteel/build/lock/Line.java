@@ -8,6 +8,7 @@ import java.util.SortedMap;
 /**
  * A Spark minor version, and the release of it that Firesteel is built from.
  *
+ * @param jars the official jars that the pyspark package of the release leaves out
  * @param sources source jars, by their module's path in Spark's repository
  * @param testKits the jars with Spark's own test suites and their base classes
  * @param protoc the protobuf compiler, by platform
@@ -18,6 +19,7 @@ public record Line(
     String commit,
     String scala,
     Artifact release,
+    SortedMap<String, Artifact> jars,
     SortedMap<String, Artifact> sources,
     SortedMap<String, Artifact> testKits,
     SortedMap<String, Artifact> protoc) {
@@ -40,21 +42,13 @@ public record Line(
     return minorOf(scala);
   }
 
-  /** Whether a folder such as spark-4, spark-4.1 or spark-4.1+ holds shims of this line. */
-  public boolean usesShims(String folder) {
-    if (folder.matches("spark-\\d+(\\.\\d+)?\\+")) {
-      String first = folder.substring("spark-".length(), folder.length() - 1);
-      return Arrays.compare(numbers(name), numbers(first)) >= 0;
-    }
-    return ("spark-" + name + ".").startsWith(folder + ".");
+  /** The folder of Spark Connect's modules in the repository of a line. */
+  public static String connectPath(String line) {
+    return new LineRange("3").contains(line) ? "connector/connect" : "sql/connect";
   }
 
   /** 4.1 for 4.1.2. */
   public static String minorOf(String version) {
     return version.substring(0, version.lastIndexOf('.'));
-  }
-
-  private static int[] numbers(String version) {
-    return Arrays.stream(version.split("\\.")).mapToInt(Integer::parseInt).toArray();
   }
 }

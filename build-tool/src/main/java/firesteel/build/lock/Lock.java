@@ -1,4 +1,5 @@
 package firesteel.build.lock;
+import java.util.TreeMap;
 
 import firesteel.build.system.BuildException;
 import java.io.IOException;
@@ -49,6 +50,9 @@ public record Lock(String defaultLine, Artifact demoData, SortedMap<String, Line
             table.hex("commit", 40),
             table.text("scala", "\\d+\\.\\d+\\.\\d+", "a version such as \"2.13.17\""),
             artifact(table.table("release")),
+            table.has("jars")
+                ? table.table("jars").each(WORD, "a plain name", Lock::artifact)
+                : new TreeMap<>(),
             table.table("sources").each(MODULE_PATH, "a path in Spark", Lock::artifact),
             table.table("test-kits").each(WORD, "a plain name", Lock::artifact),
             table.table("protoc").each(WORD, "a platform", Lock::artifact)));
@@ -61,7 +65,7 @@ public record Lock(String defaultLine, Artifact demoData, SortedMap<String, Line
             ? table.text("pypi", WORD + "==" + WORD, "of the form name==version")
             : table.text(
                 "maven",
-                WORD + "(:" + WORD + "){4}",
+                WORD + "(:" + WORD + "){3}:(" + WORD + ")?",
                 "of the form group:artifact:version:type:classifier");
     Artifact.Registry registry = pypi ? Artifact.Registry.PYPI : Artifact.Registry.MAVEN;
     return table.finish(new Artifact(registry, coordinates, table.hex("sha256", 64), table.path()));

@@ -147,6 +147,9 @@ public final class LockEditor {
 
   private static Map<String, SortedMap<String, Artifact>> groups(Line line) {
     Map<String, SortedMap<String, Artifact>> groups = new LinkedHashMap<>();
+    if (!line.jars().isEmpty()) {
+      groups.put("jars", line.jars());
+    }
     groups.put("sources", line.sources());
     groups.put("test-kits", line.testKits());
     groups.put("protoc", line.protoc());

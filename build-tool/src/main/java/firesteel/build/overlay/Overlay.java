@@ -1,6 +1,11 @@
 package firesteel.build.overlay;
+import firesteel.build.feature.Features;
+import java.util.stream.Collectors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
 
-import static firesteel.build.series.UpstreamSources.PROTO_ROOT;
+import static firesteel.build.series.UpstreamSources.protoRoot;
 
 import firesteel.build.fetch.Downloads;
 import firesteel.build.fetch.Release;
@@ -31,6 +36,8 @@ public final class Overlay {
   /** Folders of Spark's repository that a Spark home has as they are. */
   private static final List<String> UNCOMPILED = List.of("bin/", "sbin/", "python/pyspark/");
 
+  private static final String PYTHON = "python/src/main/";
+
   private final Path root;
   private final Path work;
   private final Release release;
@@ -40,7 +47,7 @@ public final class Overlay {
   private final Downloads downloads;
   private final List<OverlayModule> modules;
   private final Path patched;
-  private final Path pythonOverlay;
+  private final Set<String> absent;
   private final Map<OverlayModule, String> fingerprints = new LinkedHashMap<>();
 
   public Overlay(Path root, Path work, Release release, SourceTree tree, Downloads downloads)
@@ -66,15 +73,21 @@ public final class Overlay {
     this.downloads = downloads;
     this.modules = OverlayModule.readAll(root, line.name());
     this.patched = work.resolve("patched");
-    this.pythonOverlay = root.resolve("overlay-modules/python/src/main");
+    this.absent = Features.read(root).absentFrom(line.name());
   }
 
   public String fingerprint() throws IOException {
-    return new Fingerprint()
-        .text(moduleFingerprints().values())
-        .files(patched)
-        .files(pythonOverlay)
-        .finish();
+    Fingerprint fingerprint = new Fingerprint().text(moduleFingerprints().values()).files(patched);
+    for (var file : pythonModules().entrySet()) {
+      fingerprint.text(file.getKey()).files(file.getValue());
+    }
+    return fingerprint.finish();
+  }
+
+  private SortedMap<String, Path> pythonModules() throws IOException {
+    SortedMap<String, Path> files = Folders.sourceFiles(root.resolve("overlay-modules/" + PYTHON));
+    files.keySet().removeIf(name -> absent.contains(PYTHON + name));
+    return files;
   }
 
   /** Returns the files to lay over the release, in order, by their names in a Spark home. */
@@ -93,7 +106,7 @@ public final class Overlay {
     Folders.files(patched).entrySet().stream()
         .filter(file -> isUncompiled(file.getKey()))
         .forEach(changes::add);
-    Folders.sourceFiles(pythonOverlay)
+    pythonModules()
         .forEach((name, file) -> changes.add(Map.entry("python/" + name, file)));
     return changes;
   }
@@ -121,13 +134,14 @@ public final class Overlay {
         maven(List.of())
             .with("--quiet", "--threads=2", "-Dmaven.test.skip=true", "--also-make")
             .with("--projects=:" + String.join(",:", names), "package");
-    if (!maven.runAsProgress()) {
-      return false;
-    }
+    boolean succeeded = maven.runAsProgress();
     for (var module : stale.entrySet()) {
-      module.getKey().markBuilt(module.getValue());
+      // Maven starts on a module only once those that it depends on are whole.
+      if (succeeded || stale.keySet().stream().anyMatch(module.getKey()::isUsedByStarted)) {
+        module.getKey().markBuilt(module.getValue());
+      }
     }
-    return true;
+    return succeeded;
   }
 
   /** Taken once, so that a file that is edited during the build makes the next build stale. */
@@ -145,7 +159,7 @@ public final class Overlay {
             .finish();
     Map<String, String> byName = new HashMap<>();
     for (OverlayModule module : modules) {
-      fingerprints.put(module, module.fingerprint(shared, patched, byName));
+      fingerprints.put(module, module.fingerprint(shared, patched, absent, byName));
       byName.put(module.name(), fingerprints.get(module));
     }
     return fingerprints;
@@ -156,7 +170,7 @@ public final class Overlay {
     Fingerprint fingerprint = new Fingerprint().text(line);
     List<Path> protos = new ArrayList<>();
     for (var file : changed.entrySet()) {
-      if (file.getKey().startsWith(PROTO_ROOT + "/")) {
+      if (file.getKey().startsWith(protoRoot(line.name()) + "/")) {
         protos.add(file.getValue());
       } else {
         requireBuildable(file.getKey());
@@ -170,7 +184,7 @@ public final class Overlay {
           if (!protos.isEmpty()) {
             Protoc.install(release, downloads, work.resolve("protoc"))
                 .generateMessages(
-                    tree.resolve(PROTO_ROOT),
+                    tree.resolve(protoRoot(line.name())),
                     protos,
                     folder.resolve("connect-proto/src/main/java"),
                     folder.resolve("python"));
@@ -200,6 +214,7 @@ public final class Overlay {
     return Maven.in(root)
         .with("-Dline=" + line.name(), "-Dscala.binary.version=" + line.scalaBinary())
         .with("-Dsource.folders=" + String.join(",", sourceFolders()))
+        .with("-Dconnect.path=" + Line.connectPath(line.name()), "-Dabsent.files=" + absentFiles())
         .with("-Dspark.version=" + line.spark(), "-Dscala.version=" + line.scala());
   }
 
@@ -207,12 +222,22 @@ public final class Overlay {
   private SortedSet<String> sourceFolders() throws IOException {
     SortedSet<String> folders = new TreeSet<>(List.of("src/main/scala"));
     for (OverlayModule module : modules) {
-      Folders.files(module.folder().resolve("src")).keySet().stream()
+      module.sources(absent).keySet().stream()
           .map(Path::of)
-          .filter(file -> file.getNameCount() > 2 && line.usesShims(file.getName(0).toString()))
+          .filter(file -> file.getNameCount() > 2 && !file.startsWith("main"))
           .forEach(file -> folders.add("src/" + file.subpath(0, 2)));
     }
     return folders;
+  }
+
+  /** What Maven must leave out of the folders that all lines share, by name below each. */
+  private String absentFiles() {
+    Pattern shared = Pattern.compile("[^/]+/src/(?:main|test)/(?:java|scala|resources)/(.+)");
+    return absent.stream()
+        .map(shared::matcher)
+        .filter(Matcher::matches)
+        .map(name -> "," + name.group(1))
+        .collect(Collectors.joining("", "none", ""));
   }
 
   /**

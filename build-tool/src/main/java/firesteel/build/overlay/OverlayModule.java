@@ -1,4 +1,7 @@
 package firesteel.build.overlay;
+import java.util.SortedMap;
+import java.util.Set;
+import firesteel.build.lock.Line;
 
 import firesteel.build.system.Fingerprint;
 import firesteel.build.system.Folders;
@@ -39,7 +42,7 @@ public record OverlayModule(
           new OverlayModule(
               project.getArtifactId(),
               folder,
-              project.getProperties().getProperty("upstream.path", name),
+              project.getProperties().getProperty("upstream.path", name).replace("${connect.path}", Line.connectPath(line)),
               Optional.ofNullable(project.getProperties().getProperty("upstream.needs")),
               project.getDependencies().stream().map(Dependency::getArtifactId).toList(),
               folder.resolve("target").resolve(line)));
@@ -52,16 +55,26 @@ public record OverlayModule(
   }
 
   /** Covers the module's own inputs and, through theirs, those of the modules that it uses. */
-  String fingerprint(String shared, Path patched, Map<String, String> earlierModules)
+  String fingerprint(String shared, Path patched, Set<String> absent, Map<String, String> earlierModules)
       throws IOException {
     Fingerprint fingerprint = new Fingerprint().text(shared).files(folder.resolve("pom.xml"));
     dependencies.forEach(module -> fingerprint.text(earlierModules.getOrDefault(module, "")));
-    for (var source : Folders.files(folder.resolve("src")).entrySet()) {
-      if (!source.getKey().startsWith("test/")) {
-        fingerprint.text(source.getKey()).files(source.getValue());
-      }
+    for (var source : sources(absent).entrySet()) {
+      fingerprint.text(source.getKey()).files(source.getValue());
     }
     return fingerprint.files(patched.resolve(upstreamPath)).finish();
+  }
+
+  /** Its own code and resources on a line, by their names in its src folder. */
+  SortedMap<String, Path> sources(Set<String> absent) throws IOException {
+    SortedMap<String, Path> sources = Folders.sourceFiles(folder.resolve("src"));
+    String prefix = folder.getFileName() + "/src/";
+    sources.keySet().removeIf(name -> name.startsWith("test/") || absent.contains(prefix + name));
+    return sources;
+  }
+
+  boolean isUsedByStarted(OverlayModule other) {
+    return other.dependencies.contains(name) && Files.exists(other.output);
   }
 
   /** Maven skips compiling and shading while this file exists. */

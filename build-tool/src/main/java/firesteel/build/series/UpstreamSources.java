@@ -1,4 +1,5 @@
 package firesteel.build.series;
+import firesteel.build.lock.Line;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,8 +19,6 @@ import org.apache.commons.io.FilenameUtils;
 
 /** Spark's source tree, put together from published artifacts at its repository's paths. */
 public final class UpstreamSources implements SourceTree.Upstream {
-  public static final String PROTO_ROOT = "sql/connect/common/src/main/protobuf";
-
   /** What the source jars hold although Spark's own build writes it. */
   private static final Pattern BUILD_OUTPUT =
       Pattern.compile("META-INF/(?!services/).*|spark-version-info.*|.*\\.(interp|tokens|proto)");
@@ -36,6 +35,10 @@ public final class UpstreamSources implements SourceTree.Upstream {
   public UpstreamSources(Release release, Downloads downloads) {
     this.release = release;
     this.downloads = downloads;
+  }
+
+  public static String protoRoot(String line) {
+    return Line.connectPath(line) + "/common/src/main/protobuf";
   }
 
   @Override
@@ -57,11 +60,10 @@ public final class UpstreamSources implements SourceTree.Upstream {
     for (var module : release.line().sources().entrySet()) {
       unpackSources(jars.get(module.getValue()), tree.resolve(module.getKey() + "/src/main"));
     }
-    Path connect = release.jar("spark-connect");
-    // The pyspark package has it from Spark 4.0 on.
-    if (Files.exists(connect)) {
-      Archives.unpackZip(connect, tree.resolve(PROTO_ROOT), name -> name.startsWith("spark/"));
-    }
+    Archives.unpackZip(
+        release.jar("spark-connect"),
+        tree.resolve(protoRoot(release.line().name())),
+        name -> name.startsWith("spark/"));
     Archives.unpackZip(
         release.home().resolve("python/lib/pyspark.zip"), tree.resolve("python"), name -> true);
     for (String folder : List.of("bin", "sbin")) {

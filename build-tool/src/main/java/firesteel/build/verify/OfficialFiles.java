@@ -1,4 +1,6 @@
 package firesteel.build.verify;
+import java.util.Set;
+import java.util.Map;
 
 import firesteel.build.fetch.Release;
 import firesteel.build.system.BuildException;
@@ -23,7 +25,7 @@ public final class OfficialFiles {
   private OfficialFiles() {}
 
   /** The files of the unpacked release by name, once they are known to be the download's. */
-  public static SortedMap<String, Path> checked(Path home, Path download) throws IOException {
+  public static SortedMap<String, Path> checked(Path home, Path download, Map<String, Path> addedJars) throws IOException {
     SortedMap<String, Path> files = Folders.files(home);
     SortedSet<String> altered = new TreeSet<>(files.keySet());
     altered.remove(WRITTEN);
@@ -31,12 +33,13 @@ public final class OfficialFiles {
       for (var entry = tarball.next(); entry != null; entry = tarball.next()) {
         Optional<String> name = Release.placeInHome(entry.getName().replaceFirst("[^/]*/", ""));
         if (entry.isFile() && name.isPresent()) {
-          if (holds(files.get(name.get()), tarball.content())) {
-            altered.remove(name.get());
-          } else {
-            altered.add(name.get());
-          }
+          compare(name.get(), tarball.content(), files, altered);
         }
+      }
+    }
+    for (var jar : addedJars.entrySet()) {
+      try (InputStream content = Files.newInputStream(jar.getValue())) {
+        compare(jar.getKey(), content, files, altered);
       }
     }
     if (!altered.isEmpty()) {
@@ -46,6 +49,16 @@ public final class OfficialFiles {
           "delete that folder and dist/, and run again.");
     }
     return files;
+  }
+
+  private static void compare(
+      String name, InputStream official, Map<String, Path> files, Set<String> altered)
+      throws IOException {
+    if (holds(files.get(name), official)) {
+      altered.remove(name);
+    } else {
+      altered.add(name);
+    }
   }
 
   private static boolean holds(Path file, InputStream content) throws IOException {

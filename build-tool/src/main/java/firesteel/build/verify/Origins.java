@@ -1,6 +1,6 @@
 package firesteel.build.verify;
 
-import static firesteel.build.series.UpstreamSources.PROTO_ROOT;
+import static firesteel.build.series.UpstreamSources.protoRoot;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import firesteel.build.feature.Feature;
@@ -53,14 +53,14 @@ public final class Origins {
     ownFiles.forEach(name -> put(origins.files, name, Set.of(DISTRIBUTION)));
     List<Feature> features = Features.read(root).all();
     for (Feature feature : features) {
-      for (var file : feature.overlayFiles().entrySet()) {
+      for (var file : feature.overlayFiles(line).entrySet()) {
         String name = file.getKey().replaceFirst("^python/src/main/", "python/");
         origins.add(name, file.getValue(), Set.of(feature.name()));
       }
     }
     Map<String, Set<String>> patchers = patchers(features, root, line);
     for (var file : Folders.files(patched).entrySet()) {
-      String source = patchers.containsKey(file.getKey()) ? file.getKey() : proto(file.getValue());
+      String source = patchers.containsKey(file.getKey()) ? file.getKey() : protoRoot(line) + "/" + proto(file.getValue());
       origins.add(file.getKey(), file.getValue(), patchers.getOrDefault(source, Set.of()));
     }
     return origins;
@@ -115,7 +115,7 @@ public final class Origins {
   /** The .proto file that protoc names in a file's header. A .pyi file has its module's. */
   private static String proto(Path generated) throws IOException {
     Path withHeader = Path.of(generated.toString().replaceFirst("_pb2\\.pyi$", "_pb2.py"));
-    return PROTO_ROOT + "/" + matches(GENERATED_FROM, withHeader).stream().findFirst().orElse("");
+    return matches(GENERATED_FROM, withHeader).stream().findFirst().orElse("");
   }
 
   private static String sourceFile(byte[] classFile) {

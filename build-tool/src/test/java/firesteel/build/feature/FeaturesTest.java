@@ -63,6 +63,18 @@ class FeaturesTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"3.4, B", "3.5, A B", "4.0, A B D", "4.1, A C D", "4.10, A C D", "5.0, A C"})
+  void aLineHasItsShimsAndTheFilesInItsRange(String line, String names) throws IOException {
+    write("features/udf/feature.toml", "overlay = ['**']\n[lines]\n'**/A' = '3.5+'\n'**/D' = '4'");
+    for (String file : List.of("main/A", "spark-4.0-/B", "spark-4.1+/C", "test/D")) {
+      write("overlay-modules/sql/src/" + file, "");
+    }
+    assertThat(Features.read(root).named("udf").overlayFiles(line).values())
+        .map(file -> file.getFileName().toString())
+        .containsExactly(names.split(" "));
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {

@@ -37,6 +37,7 @@ class LockEditorTest {
         commit,
         old.scala(),
         old.release(),
+        old.jars(),
         old.sources(),
         kits,
         old.protoc());

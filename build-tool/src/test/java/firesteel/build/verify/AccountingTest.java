@@ -89,13 +89,13 @@ class AccountingTest {
     Path download = folder.resolve("pyspark.tar.gz");
     Path script = build.write("home/bin/run", "official");
     Archives.writeTarball(download, "pyspark", new TreeMap<>(Map.of("deps/bin/run", script)));
-    assertThat(OfficialFiles.checked(home, download)).containsOnlyKeys("bin/run");
+    assertThat(OfficialFiles.checked(home, download, Map.of())).containsOnlyKeys("bin/run");
 
     Files.writeString(script, "altered");
     build.write("home/jars/extra.jar", "");
-    assertThatThrownBy(() -> OfficialFiles.checked(home, download))
+    assertThatThrownBy(() -> OfficialFiles.checked(home, download, Map.of()))
         .hasMessageContainingAll("no longer the official release", "bin/run", "jars/extra.jar");
     Files.delete(script);
-    assertThatThrownBy(() -> OfficialFiles.checked(home, download)).hasMessageContaining("bin/run");
+    assertThatThrownBy(() -> OfficialFiles.checked(home, download, Map.of())).hasMessageContaining("bin/run");
   }
 }

@@ -51,7 +51,7 @@ final class TinyBuild {
     write("overlay-modules/sql/src/spark-4.1+/java/sql/red/Rule.java", "");
     layOver(SQL_JAR, "sql/red/Helper$1.class", classFrom("Rule.java"));
 
-    patch("blue", UpstreamSources.PROTO_ROOT + "/base.proto", "");
+    patch("blue", UpstreamSources.protoRoot("1.2") + "/base.proto", "");
     write("patched/connect-proto/src/main/java/proto/Request.java", "// source: base.proto\n");
     write("patched/python/pyspark/base_pb2.py", "# source: base.proto\n");
     built.put("python/pyspark/base_pb2.pyi", write("patched/python/pyspark/base_pb2.pyi", ""));

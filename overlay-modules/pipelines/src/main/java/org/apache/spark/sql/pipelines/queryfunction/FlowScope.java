@@ -19,7 +19,6 @@ import org.apache.spark.sql.pipelines.graph.Flow;
 import org.apache.spark.sql.pipelines.graph.Input;
 import org.apache.spark.sql.pipelines.graph.UnresolvedDatasetException;
 import org.apache.spark.sql.pipelines.graph.VirtualTableInput;
-import org.apache.spark.sql.pipelines.util.BatchReadOptions;
 import org.apache.spark.sql.pipelines.util.SchemaInferenceUtils;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -135,7 +134,7 @@ public final class FlowScope {
 
   /** The schema of a dataset of the graph that is being resolved, streaming or not. */
   public StructType schemaOf(TableIdentifier dataset) throws AnalysisException {
-    return open(dataset).get().load(new BatchReadOptions()).schema();
+    return StockGraph.loadAsBatch(open(dataset).get()).schema();
   }
 
   public DatasetNames names() {

@@ -52,15 +52,21 @@ private[queryfunction] class DatasetBinder(
         p.planBuilder(name, children).transformUpWithSubqueries(datasetRule(arguments)))
 
     // DESCRIBE and SHOW would answer from the table of an earlier run.
-    case UnresolvedTableOrView(PipelineDataset(dataset), _, _) =>
-      throw scope.refuseStoredTable(dataset)
-    case UnresolvedTable(PipelineDataset(dataset), _, _) =>
+    case StoredTableName(PipelineDataset(dataset)) =>
       throw scope.refuseStoredTable(dataset)
   }
 
   private object PipelineDataset {
     def unapply(name: Seq[String]): Option[TableIdentifier] =
       Option(scope.names.byName(name.asJava).orElse(null))
+  }
+
+  private object StoredTableName {
+    def unapply(plan: LogicalPlan): Option[Seq[String]] = plan match {
+      case table: UnresolvedTableOrView => Some(table.multipartIdentifier)
+      case table: UnresolvedTable => Some(table.multipartIdentifier)
+      case _ => None
+    }
   }
 
   private object FilesOf {

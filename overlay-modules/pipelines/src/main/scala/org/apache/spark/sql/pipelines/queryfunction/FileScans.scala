@@ -35,8 +35,9 @@ private[pipelines] object FileScans {
             case files: HadoopFsRelation => Rebound(scan.copy(relation = files.copy()(session)))
             case _ => scan
           }
-        case scan @ StreamingRelation(source, _, _)
-            if classOf[FileFormat].isAssignableFrom(source.providingClass) =>
+        case scan: StreamingRelation
+            if classOf[FileFormat].isAssignableFrom(scan.dataSource.providingClass) =>
+          val source = scan.dataSource
           // Without a schema, the copy would infer one again.
           val schema = source.userSpecifiedSchema.orElse(Some(source.sourceInfo.schema))
           scan.copy(dataSource = source.copy(sparkSession = session, userSpecifiedSchema = schema))

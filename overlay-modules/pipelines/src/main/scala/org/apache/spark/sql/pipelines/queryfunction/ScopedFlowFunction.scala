@@ -33,14 +33,14 @@ private[sql] abstract class ScopedFlowFunction extends FlowFunction {
     val onlyAnalysed = (requested -- (batch ++ streaming).map(_.input.identifier))
       .flatMap(inputs.find(_))
       .map(input => ResolvedInput(input, AliasIdentifier(input.identifier.table)))
-    FlowFunctionResult(
+    val result = FlowFunctionResult(
       requestedInputs = requested,
       batchInputs = onlyAnalysed ++ batch,
       streamingInputs = streaming.toSet,
       usedExternalInputs = reads.flatMap(_.usedExternalInputs).toSet,
       dataFrame = dataFrame,
-      sqlConf = configuration,
-      analysisWarnings = reads.flatMap(_.analysisWarnings))
+      sqlConf = configuration)
+    StockGraph.withWarningsOf(reads, result)
   }
 }
 

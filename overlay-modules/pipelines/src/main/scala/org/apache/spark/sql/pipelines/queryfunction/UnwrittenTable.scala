@@ -6,8 +6,7 @@ import org.apache.spark.sql.catalyst.{InternalRow, TableIdentifier}
 import org.apache.spark.sql.catalyst.types.DataTypeUtils
 import org.apache.spark.sql.classic.{DataFrame, Dataset}
 import org.apache.spark.sql.execution.LogicalRDD
-import org.apache.spark.sql.pipelines.graph.{Input, QueryOrigin}
-import org.apache.spark.sql.pipelines.util.{InputReadOptions, StreamingReadOptions}
+import org.apache.spark.sql.pipelines.graph.QueryOrigin
 import org.apache.spark.sql.types.StructType
 
 /**
@@ -15,15 +14,15 @@ import org.apache.spark.sql.types.StructType
  * empty relation would let whatever reads rows during analysis go on with a wrong answer.
  */
 private[queryfunction] class UnwrittenTable(val identifier: TableIdentifier, schema: StructType)
-    extends Input {
+    extends StockGraph.LoadedInput {
 
   override def origin: QueryOrigin = QueryOrigin.empty
 
-  override def load(readOptions: InputReadOptions): DataFrame = {
+  override protected def read(streaming: Boolean): DataFrame = {
     val relation = LogicalRDD(
       DataTypeUtils.toAttributes(schema),
       UnwrittenRows(identifier)(spark.sparkContext),
-      isStreaming = readOptions.isInstanceOf[StreamingReadOptions])(spark)
+      isStreaming = streaming)(spark)
     Dataset.ofRows(spark, relation)
   }
 }

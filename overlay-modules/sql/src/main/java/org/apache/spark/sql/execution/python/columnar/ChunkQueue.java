@@ -16,8 +16,7 @@ import org.apache.spark.sql.types.StructType;
  * The pass-through columns of the rows that wait for their result, first in, first out.
  *
  * <p>Chunks in memory are charged to the task's execution memory, and all go to disk when the queue
- * or another consumer is refused more. So the chunks on disk are always the older ones. Any thread
- * may call {@link #spill}; one thread calls the rest. {@link #close} must be called when the task
+ * or another consumer is refused more. So the chunks on disk are always the older ones. One thread may add while another takes, and any may call {@link #spill}. {@link #close} must be called when the task
  * ends.
  */
 final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
@@ -47,7 +46,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   }
 
   /** An empty chunk, a recycled one if possible. */
-  Chunk newChunk() {
+  synchronized Chunk newChunk() {
     Chunk chunk = spares.pollLast();
     if (chunk == null) {
       return new Chunk(schema);
@@ -58,7 +57,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   }
 
   /** Gives back a chunk from {@link #take}, which nobody reads any more. */
-  void recycle(Chunk chunk) {
+  synchronized void recycle(Chunk chunk) {
     long bytes = chunk.footprint();
     if (spareBytes + bytes <= HIGH_WATER_BYTES) {
       spares.add(chunk);

@@ -11,7 +11,7 @@ private[columnar] object Batches {
       private var lent: Option[ColumnarBatch] = None
 
       override def hasNext: Boolean = {
-        lent.foreach(_.closeIfFreeable())
+        lent.foreach(StockPlans.release)
         lent = None
         batches.hasNext
       }

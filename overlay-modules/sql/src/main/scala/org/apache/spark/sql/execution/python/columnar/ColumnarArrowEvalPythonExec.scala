@@ -39,7 +39,7 @@ case class ColumnarArrowEvalPythonExec(
     extends UnaryExecNode
     with PythonSQLMetrics {
 
-  private val workerSession = WorkerSession.of(this)
+  private val workerSession = new WorkerSession(this)
 
   override def output: Seq[Attribute] = passThrough ++ resultAttrs
 

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.python.columnar
 
-import org.apache.spark.TaskContext
 import org.apache.spark.api.python.PythonEvalType
 import org.apache.spark.rdd.RDD
 import org.apache.spark.resource.ResourceProfile
@@ -31,7 +30,7 @@ case class ColumnarMapInBatchExec(
     profile: Option[ResourceProfile])
     extends MapInBatchExec {
 
-  private val workerSession = WorkerSession.of(this)
+  private val workerSession = new WorkerSession(this)
 
   override def nodeName: String =
     if (pythonEvalType == PythonEvalType.SQL_MAP_ARROW_ITER_UDF) "ColumnarMapInArrow"
@@ -57,11 +56,12 @@ case class ColumnarMapInBatchExec(
     val (input, attributes, evalType, sqlMetrics) = (child.schema, output, pythonEvalType, metrics)
     val settings = new RunnerSettings(conf, workerSession)
     windows => {
-      val source = new WholeRowSource(windows, input)
-      val call = WorkerCall.onWholeRows(udf, input)
-      new ColumnarPythonRunner(call, evalType, source, settings, sqlMetrics)
-        .runMap(udf.dataType, TaskContext.get())
+      val check = ResultTypes.ofMap(udf.dataType, evalType)
+      WorkerCall
+        .onWholeRows(udf, evalType, input)
+        .run(new WholeRowSource(windows, input), settings, sqlMetrics)
         .flatMap { batch =>
+          check(batch.column(0).dataType)
           val fields = attributes.indices.map(batch.column(0).getChild).toArray
           Batches.asScala(new ColumnarBatch(fields, batch.numRows).rowIterator())
         }

@@ -3,7 +3,7 @@ package org.apache.spark.sql.execution.python.columnar
 import org.apache.spark.internal.config.ConfigEntry
 import org.apache.spark.sql.internal.SQLConf
 
-private[columnar] object ColumnarPythonConf {
+private[sql] object ColumnarPythonConf {
   val Enabled: ConfigEntry[Boolean] =
     SQLConf
       .buildConf("spark.sql.execution.pythonUDF.columnar.enabled")

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.python.columnar
 
-import org.apache.spark.api.python.PythonEvalType.{SQL_MAP_ARROW_ITER_UDF, SQL_MAP_PANDAS_ITER_UDF}
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -11,12 +10,7 @@ import org.apache.spark.sql.execution.{
   ProjectExec,
   SparkPlan
 }
-import org.apache.spark.sql.execution.python.{
-  ArrowEvalPythonExec,
-  MapInArrowExec,
-  MapInBatchExec,
-  MapInPandasExec
-}
+import org.apache.spark.sql.execution.python.{ArrowEvalPythonExec, MapInBatchExec}
 import org.apache.spark.sql.execution.python.columnar.SelectionStage.Step
 
 /**
@@ -42,6 +36,9 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
    */
   def queryStagePreparation: Rule[SparkPlan] = AnnounceColumnarPython
 
+  /** Whether the operator is to be replaced. One with a columnar path must then not plan for it. */
+  def replaces(stock: ArrowEvalPythonExec): Boolean = reasonToDecline(stock).isEmpty
+
   private object PlanColumnarPython extends Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
       val replaced = plan.transformUp { case stock: ArrowEvalPythonExec => replace(stock) }
@@ -50,12 +47,7 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
         else replaced
       narrowed.transformUp {
         case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
-        case map @ MapInArrowExec(func, output, _, barrier, profile) =>
-          overBatches(map)(
-            ColumnarMapInBatchExec(func, output, _, SQL_MAP_ARROW_ITER_UDF, barrier, profile))
-        case map @ MapInPandasExec(func, output, _, barrier, profile) =>
-          overBatches(map)(
-            ColumnarMapInBatchExec(func, output, _, SQL_MAP_PANDAS_ITER_UDF, barrier, profile))
+        case map: MapInBatchExec => overBatches(map)
       }
     }
   }
@@ -122,12 +114,14 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
   }
 
   /** Over rows, Spark's own map operator does the same work as the columnar one would. */
-  private def overBatches(stock: MapInBatchExec)(columnar: SparkPlan => SparkPlan): SparkPlan =
-    if (stock.conf.getConf(enabled) && BufferedColumns.canHold(stock.child.schema)) {
-      batchesOf(stock.child).orElse(selectionOf(stock.child)).fold[SparkPlan](stock)(columnar)
-    } else {
-      stock
-    }
+  private def overBatches(stock: MapInBatchExec): SparkPlan = {
+    val columnar = for {
+      map <- StockPlans.columnarMap.lift(stock)
+      if stock.conf.getConf(enabled) && BufferedColumns.canHold(stock.child.schema)
+      child <- batchesOf(stock.child).orElse(selectionOf(stock.child))
+    } yield map.copy(child = child)
+    columnar.getOrElse(stock)
+  }
 
   /** The plan that gives as batches what this one gives as rows. */
   private def batchesOf(plan: SparkPlan): Option[SparkPlan] = plan match {

@@ -95,10 +95,12 @@ private[columnar] class ColumnarUdfEvaluator(
     val context = TaskContext.get()
     val queue = new ChunkQueue(keptSchema, context, metrics("spillSize"))
     context.addTaskCompletionListener[Unit](_ => queue.close())
-    val runner =
-      new ColumnarPythonRunner(calls.forWorker, evalType, split(queue), settings, metrics)
-    val received = Batches.asJava(runner.runScalar(results.map(_.dataType), context))
-    val joiner = new ResultJoiner(received, Schemas.ofAttributes(results), queue, keptSchema)
+    val check = ResultTypes.ofScalars(results.map(_.dataType))
+    val received = calls.forWorker(evalType).run(split(queue), settings, metrics).map { batch =>
+      check((0 until batch.numCols).map(batch.column(_).dataType))
+      batch
+    }
+    val joiner = new ResultJoiner(Batches.asJava(received), Schemas.ofAttributes(results), queue, keptSchema)
     Batches.asScala(joiner).map { batch =>
       metrics("numOutputBatches") += 1
       batch

@@ -27,7 +27,7 @@ private[sql] object PythonUdfAdvice extends AdaptiveSparkPlanHelper {
   }
 
   private def remedy(udf: PythonUDF, plan: SparkPlan): String = {
-    val toArrow = if (udf.evalType == PythonEvalType.SQL_ARROW_BATCHED_UDF) {
+    val toArrow = if (udf.evalType != PythonEvalType.SQL_BATCHED_UDF) {
       s"set $UdtFallbackKey=false"
     } else {
       s"define it with useArrow=True, or set $ArrowKey=true before defining it,"

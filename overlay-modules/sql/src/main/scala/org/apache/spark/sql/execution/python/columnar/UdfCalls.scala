@@ -3,8 +3,7 @@ package org.apache.spark.sql.execution.python.columnar
 import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.api.python.ChainedPythonFunctions
-import org.apache.spark.sql.catalyst.expressions.{Expression, NamedArgumentExpression, PythonUDF}
-import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
+import org.apache.spark.sql.catalyst.expressions.{Expression, PythonUDF}
 
 /** What one operator asks of a worker: the functions, and their arguments, each sent once. */
 private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
@@ -27,15 +26,14 @@ private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
   private val functions: Seq[(ChainedPythonFunctions, Long)] =
     udfs.map(udf => (ChainedPythonFunctions(chain(udf).map(_.func)), udf.resultId.id))
 
-  private val parameters: Array[Array[ArgumentMetadata]] = udfs.toArray.map { udf =>
-    chain(udf).head.children.toArray.map {
-      case NamedArgumentExpression(name, value) => ArgumentMetadata(offsetOf(value), Some(name))
-      case value => ArgumentMetadata(offsetOf(value), None)
+  private val parameters: Array[Array[Parameter]] = udfs.toArray.map { udf =>
+    chain(udf).head.children.toArray.map(StockPlans.keywordAndValue).map { case (name, value) =>
+      Parameter(offsetOf(value), name)
     }
   }
 
   val arguments: Seq[Expression] = distinct.toList
 
-  def forWorker: WorkerCall =
-    WorkerCall(functions, parameters, Schemas.of(arguments.map(_.dataType)))
+  def forWorker(evalType: Int): WorkerCall =
+    WorkerCall(functions, evalType, parameters, Schemas.of(arguments.map(_.dataType)), isMap = false)
 }

@@ -1,0 +1,17 @@
+package org.apache.spark.sql.pipelines.queryfunction
+
+import org.apache.spark.sql.classic.DataFrame
+import org.apache.spark.sql.pipelines.graph.{FlowFunctionResult, Input}
+
+/** How Spark's graph loads an input, and what a flow's result carries. */
+private[queryfunction] object StockGraph {
+  trait LoadedInput extends Input {
+    protected def read(streaming: Boolean): DataFrame
+
+    override def load(asStreaming: Boolean): DataFrame = read(asStreaming)
+  }
+
+  def loadAsBatch(input: Input): DataFrame = input.load(asStreaming = false)
+
+  def withWarningsOf(reads: Seq[FlowFunctionResult], result: FlowFunctionResult): FlowFunctionResult = result
+}

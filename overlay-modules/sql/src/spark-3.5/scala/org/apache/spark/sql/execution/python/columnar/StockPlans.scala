@@ -1,0 +1,21 @@
+package org.apache.spark.sql.execution.python.columnar
+
+import org.apache.spark.api.python.PythonEvalType.{SQL_MAP_ARROW_ITER_UDF, SQL_MAP_PANDAS_ITER_UDF}
+import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.python.{MapInPandasExec, PythonMapInArrowExec}
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/** Reads Spark's own plan nodes and batches. */
+private[columnar] object StockPlans {
+  val columnarMap: PartialFunction[SparkPlan, ColumnarMapInBatchExec] = {
+    case PythonMapInArrowExec(func, output, child, barrier) =>
+      ColumnarMapInBatchExec(func, output, child, SQL_MAP_ARROW_ITER_UDF, barrier, None)
+    case MapInPandasExec(func, output, child, barrier) =>
+      ColumnarMapInBatchExec(func, output, child, SQL_MAP_PANDAS_ITER_UDF, barrier, None)
+  }
+
+  def keywordAndValue(argument: Expression): (Option[String], Expression) = (None, argument)
+
+  def release(batch: ColumnarBatch): Unit = batch.closeIfFreeable()
+}
