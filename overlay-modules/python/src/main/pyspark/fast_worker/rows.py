@@ -1,0 +1,32 @@
+"""Calls a row-at-a-time UDF whose batches travel as pandas series."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from pyspark.fast_worker import task, values
+from pyspark.sql.types import BinaryType, DataType, StringType
+
+
+def call_and_coerce(
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    rows: Iterable[tuple[Any, ...]],
+    coerce: Callable[[Any], Any],
+    return_type: DataType,
+) -> list[Any]:
+    """Equals `[coerce(function(*row)) for row in rows]`, where the series make up the rows.
+
+    Spark's `coerce` turns a result into the declared `str` or `bytes`, and leaves others alone.
+    """
+    if not task.enabled or not arguments:
+        return [coerce(function(*row)) for row in rows]
+    columns = [series.tolist() for series in arguments]
+    exact = {StringType: str, BinaryType: bytes}.get(type(return_type))
+    if exact is None:
+        return values.call_for_each_row(function, columns, zip(*columns))
+    # Each at once, since a function may return one object again and again, and change it.
+    if len(columns) == 1:
+        return [r if type(r := function(value)) is exact else coerce(r) for value in columns[0]]
+    return [r if type(r := function(*row)) is exact else coerce(r) for row in zip(*columns)]
