@@ -64,4 +64,43 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The planner of 3.5 names classes of these two, which a job brings along if it uses them. -->
+    <profile>
+      <id>spark-3.5</id>
+      <activation>
+        <property>
+          <name>line</name>
+          <value>3.5</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-avro_2.12</artifactId>
+          <version>3.5.10</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-protobuf_2.12</artifactId>
+          <version>3.5.10</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

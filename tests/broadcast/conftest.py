@@ -3,6 +3,7 @@
 import pytest
 
 from support.broadcasts import session
+from support.lines import at_least
 from support.servers import connect_server
 
 # No request to the local server can carry a large value, so a query that works has a small plan.
@@ -50,6 +51,8 @@ def any_spark(request):
 
 @pytest.fixture(scope="session")
 def stock_server(stock_home):
+    if not at_least("4.0"):
+        pytest.skip("the official 3.x server listens on every interface")
     # A setting that the release does not know must not pass for the feature.
     with connect_server(
         {"spark.connect.broadcast.maxSize": "1g"}, spark_home=stock_home

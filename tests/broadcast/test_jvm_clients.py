@@ -1,23 +1,14 @@
 """Scala and Java programs, compiled and run with the client's jars and no spark-core."""
 
-import os
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from support.broadcasts import MIB
+from support.lines import LINE, since
+from support.programs import Programs
 from support.servers import connect_server
 from support.wire import CountingRelay
 
-PROGRAMS = Path(__file__).with_name("programs")
-CLIENT_SIDE_OF_SPARK = (
-    "spark-common-utils",
-    "spark-sketch",
-    "spark-tags",
-    "spark-unsafe",
-    "spark-variant",
-)
+pytestmark = since("4.0", "a Scala client in its package")
 
 ON_EXECUTORS = {
     "udf": "50,120,180",
@@ -41,39 +32,12 @@ ON_THE_DRIVER = {
     "not_serializable": "true",
     "oversized_closure": "true",
 }
+if LINE != "4.1":
+    # Spark 4.0 has no clones, and line 4.2 lacks the patch to the client.
+    del ON_EXECUTORS["clone_outlives_parent"], ON_THE_DRIVER["parent_expires"]
+if LINE == "4.2":
+    del ON_THE_DRIVER["oversized_closure"]
 JAVA_OUTCOMES = {"udf": "[EWR, JFK, LGA]", "map": "[LGA, JFK, EWR]", "value": "[EWR, JFK, LGA]"}
-
-
-class Programs:
-    def __init__(self, spark_home, folder):
-        libraries = [
-            jar
-            for jar in (spark_home / "jars").glob("*.jar")
-            if not jar.name.startswith("spark-") or jar.name.startswith(CLIENT_SIDE_OF_SPARK)
-        ]
-        client = (spark_home / "jars/connect-repl").glob("spark-*.jar")
-        self.folder = folder
-        self.jar = str(folder / "programs.jar")
-        self.classpath = os.pathsep.join(map(str, [*client, *libraries]))
-        classes = folder / "classes"
-        classes.mkdir()
-        scalac = ["java", "-XX:TieredStopAtLevel=1", "-cp", self.classpath, "scala.tools.nsc.Main"]
-        self.call(*scalac, "-usejavacp", "-d", classes, PROGRAMS / "ScalaCases.scala")
-        self.call(
-            "javac", "-proc:none", "-cp", self.classpath, "-d", classes, PROGRAMS / "JavaCases.java"
-        )
-        self.call("jar", "cf", self.jar, "-C", classes, ".")
-
-    def call(self, *command):
-        """Runs a command, and returns the `name=outcome` lines that it printed."""
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr[-3000:]
-        return dict(line.split("=", 1) for line in done.stdout.splitlines() if "=" in line)
-
-    def run(self, main, url, *cases):
-        java = ["java", "-XX:TieredStopAtLevel=1", "--add-opens=java.base/java.nio=ALL-UNNAMED"]
-        classpath = self.jar + os.pathsep + self.classpath
-        return self.call(*java, "-cp", classpath, f"programs.{main}", url, self.jar, *cases)
 
 
 @pytest.fixture(scope="module")

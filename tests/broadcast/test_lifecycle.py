@@ -9,7 +9,6 @@ import weakref
 
 import pytest
 from pyspark import StorageLevel
-from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
 from support.broadcasts import (
@@ -19,16 +18,16 @@ from support.broadcasts import (
     codes_by_udf,
     column,
     keys,
+    raises_condition,
     session,
     stored_files,
 )
+from support.lines import since
 from support.servers import connect_server, wait_for
 
 
 def not_found():
-    return pytest.raises(
-        PySparkException, check=lambda error: error.getCondition() == "BROADCAST_NOT_FOUND"
-    )
+    return raises_condition("BROADCAST_NOT_FOUND")
 
 
 def large_files(server):
@@ -145,6 +144,7 @@ def test_another_session_is_refused(server, spark):
         codes_by_udf(other, handle)
 
 
+@since("4.0", "a way to end a session")
 def test_close_frees_the_value(server):
     before = large_files(server)
     with session(server.url) as spark:
@@ -154,6 +154,7 @@ def test_close_frees_the_value(server):
     handle.destroy()
 
 
+@since("4.1", "cloneSession")
 def test_clone_keeps_the_value_until_it_closes_too(server):
     before = large_files(server)
     with session(server.url) as parent:
@@ -170,6 +171,7 @@ def test_clone_keeps_the_value_until_it_closes_too(server):
     wait_for(lambda: large_files(server) <= before, "the value's file to go", seconds=20)
 
 
+@since("4.1", "cloneSession")
 def test_handle_goes_through_a_clone_once_the_parent_has_expired(server):
     with session(server.url) as parent:
         handle, orphan = parent.broadcast(AIRPORTS), parent.broadcast(AIRPORTS)
@@ -182,6 +184,7 @@ def test_handle_goes_through_a_clone_once_the_parent_has_expired(server):
         orphan.destroy()
 
 
+@since("4.1", "cloneSession")
 def test_destroy_reaches_a_clone(server):
     with session(server.url) as parent:
         handle = parent.broadcast(AIRPORTS)
@@ -194,6 +197,7 @@ def test_destroy_reaches_a_clone(server):
 
 
 @pytest.mark.slow
+@since("4.0", "a way to end a session")
 def test_expiry_frees_the_value_and_a_new_server_refuses_the_handle(spark):
     conf = {
         "spark.connect.session.manager.defaultSessionTimeout": "8s",

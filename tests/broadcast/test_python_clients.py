@@ -9,9 +9,12 @@ import pytest
 from pyspark.errors import PySparkAttributeError, PySparkException
 
 from support.broadcasts import AIRPORTS, CODES, codes_by_udf, session
+from support.lines import at_least, since
 from support.servers import environment_of
 
 VIA_SPARK_CONTEXT = "spark.connect.broadcast.viaSparkContext"
+# As on the official release.
+NO_CONTEXT = PySparkAttributeError if at_least("4.0") else NotImplementedError
 
 JOB = """
 import os, sys
@@ -45,6 +48,7 @@ def test_the_same_source_on_classic(tmp_path):
     assert run(JOB, "local[1]", tmp_path, environment)[0] == "EWR ['EWR']"
 
 
+@since("4.0", "a client without pyspark.core")
 def test_client_with_no_jvm_no_core_and_no_shared_file(server, spark_home, tmp_path):
     left_out = shutil.ignore_patterns("core", "tests")
     shutil.copytree(spark_home / "python/pyspark", tmp_path / "pyspark", ignore=left_out)
@@ -55,7 +59,7 @@ def test_client_with_no_jvm_no_core_and_no_shared_file(server, spark_home, tmp_p
 
 
 def test_spark_context_is_missing_and_names_both_ways_out(spark):
-    with pytest.raises(PySparkAttributeError, match=rf"spark\.broadcast.*{VIA_SPARK_CONTEXT}"):
+    with pytest.raises(NO_CONTEXT, match=rf"spark\.broadcast.*{VIA_SPARK_CONTEXT}"):
         _ = spark.sparkContext
 
 
@@ -65,7 +69,8 @@ def test_spark_context_by_setting(server):
         assert codes_by_udf(spark, spark.sparkContext.broadcast(AIRPORTS)) == CODES
         with pytest.raises(PySparkAttributeError, match=r"sparkContext\.parallelize"):
             spark.sparkContext.parallelize([1])
-    assert not hasattr(spark, "sparkContext")
+    with pytest.raises(NO_CONTEXT):
+        _ = spark.sparkContext
 
 
 @pytest.mark.slow

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
-from pyspark.sql.udtf import AnalyzeResult
 
 from support.broadcasts import AIRPORTS, CODES, codes_by_udf, column, keys
+from support.lines import at_least, since
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +30,7 @@ def test_scalar_udf(any_spark, airports, use_arrow):
     assert column(keys(any_spark).select(code("id"))) == CODES
 
 
-def test_pandas_and_arrow_udfs(any_spark, airports):
-    codes = any_spark.broadcast(pa.array(CODES))
-
+def test_pandas_udfs(any_spark, airports):
     @F.pandas_udf("string")
     def by_series(ids: pd.Series) -> pd.Series:
         return ids.map(airports.value)
@@ -42,12 +40,15 @@ def test_pandas_and_arrow_udfs(any_spark, airports):
         table = airports.value
         return (ids.map(table) for ids in batches)
 
-    @F.arrow_udf("string")
-    def by_arrow(ids: pa.Array) -> pa.Array:
-        return codes.value.take(ids)
+    found = keys(any_spark).select(by_series("id"), by_iterator("id")).collect()
+    assert [tuple(row) for row in found] == [(code,) * 2 for code in CODES]
 
-    found = keys(any_spark).select(by_series("id"), by_iterator("id"), by_arrow("id")).collect()
-    assert [tuple(row) for row in found] == [(code,) * 3 for code in CODES]
+
+@since("4.1", "arrow_udf")
+def test_arrow_udf(any_spark):
+    codes = any_spark.broadcast(pa.array(CODES))
+    by_arrow = F.arrow_udf(lambda ids: codes.value.take(ids), "string")
+    assert column(keys(any_spark).select(by_arrow("id"))) == CODES
 
 
 def test_aggregate_and_window_udfs(any_spark):
@@ -86,11 +87,15 @@ def test_grouped_and_cogrouped_functions(any_spark, airports):
 
     groups, others = keys(any_spark).groupBy("id"), keys(any_spark).groupBy("id")
     assert column(groups.applyInPandas(frame, "code string")) == CODES
-    assert column(groups.applyInArrow(table, "code string")) == CODES
+    if at_least("4.0"):
+        assert column(groups.applyInArrow(table, "code string")) == CODES
     assert column(groups.cogroup(others).applyInPandas(both, "code string")) == CODES
 
 
+@since("4.0", "analyze")
 def test_table_function_and_its_analyze(any_spark, airports):
+    from pyspark.sql.udtf import AnalyzeResult
+
     name = any_spark.broadcast("airport")
 
     @F.udtf
@@ -110,6 +115,7 @@ def test_registered_function(any_spark, airports):
     assert column(any_spark.sql("SELECT airport_code(id) FROM range(3)")) == CODES
 
 
+@since("4.0", "it on Connect")
 def test_foreach_partition(any_spark, airports, tmp_path):
     def touch(rows):
         for row in rows:

@@ -6,9 +6,9 @@ import uuid
 import pandas as pd
 import pytest
 from pyspark.sql import functions as F
-from pyspark.sql.streaming import StatefulProcessor
 
 from support.broadcasts import AIRPORTS, CODES, column, keys
+from support.lines import since
 
 
 @pytest.fixture
@@ -66,7 +66,10 @@ def test_apply_in_pandas_with_state(any_spark, stream):
 
 
 @pytest.mark.slow
+@since("4.0", "stateful processors")
 def test_stateful_processor_reads_the_value_in_init(any_spark, stream):
+    from pyspark.sql.streaming import StatefulProcessor
+
     airports = any_spark.broadcast(AIRPORTS)
 
     class Coder(StatefulProcessor):

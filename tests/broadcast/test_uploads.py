@@ -11,7 +11,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 from pyspark.sql.connect import proto
 
-from support.broadcasts import AIRPORTS, MIB, column, keys, session, stored_files
+from support.broadcasts import AIRPORTS, MIB, column, keys, raises_condition, session, stored_files
 from support.servers import connect_server, wait_for
 from support.wire import CountingRelay
 
@@ -57,15 +57,14 @@ def test_50_mb_cross_the_wire_once(server):
 
 def test_value_over_the_limit_is_refused_before_it_has_been_sent(server):
     with CountingRelay(server.url) as relay, session(relay.url) as spark:
-        with pytest.raises(PySparkException, match=r"838860\d\d bytes.* 67108864 bytes") as refusal:
+        with raises_condition("BROADCAST_VALUE_TOO_LARGE", r"838860\d\d bytes.* 67108864 bytes"):
             spark.broadcast(bytes(80 * MIB))
-        assert refusal.value.getCondition() == "BROADCAST_VALUE_TOO_LARGE"
         assert relay.bytes_sent < 20 * MIB
         assert digests_in_tasks(spark, spark.broadcast(PICKLED)) == {DIGEST}
 
 
 def test_a_session_cannot_raise_the_limit(spark):
-    with pytest.raises(PySparkException, match="CANNOT_MODIFY"):
+    with pytest.raises(PySparkException, match="(?i)cannot.modify"):
         spark.conf.set("spark.connect.broadcast.maxSize", "2g")
 
 

@@ -8,7 +8,13 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+from support.lines import LINE
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.timeout(1200),
+    pytest.mark.skipif(LINE != "4.1", reason="the edits are to the files of 4.1"),
+]
 
 PROTOS = "sql/connect/common/src/main/protobuf/spark/connect"
 STUBS = "python/pyspark/sql/connect/proto"

@@ -43,8 +43,8 @@ def test_each_feature_applies_without_the_others(copy, tree, tmp_path):
 
 
 def test_the_tree_has_no_generated_java(tree):
-    assert list(tree.glob("sql/connect/common/src/main/protobuf/spark/connect/base.proto"))
-    assert not list(tree.glob("sql/connect/common/src/main/java/org/apache/spark/connect/proto"))
+    assert list(tree.glob("*/connect/common/src/main/protobuf/spark/connect/base.proto"))
+    assert not list(tree.glob("*/connect/common/src/main/java/org/apache/spark/connect/proto"))
     assert not list(tree.glob("sql/api/**/SqlBaseParser.*"))
 
 

@@ -8,17 +8,23 @@ from fnmatch import fnmatch
 
 import pytest
 
+from support.lines import has
+
 
 def test_our_tarball_is_accounted_for(checkout):
     listing = checkout.output_of("verify")
-    for line in [
+    expected = [
         r"distribution +changed +RELEASE",
-        r"broadcast +added +jars/connect-repl/spark-connect-broadcast-shim_\S+\.jar",
-        r"broadcast,pipelines +changed +jars/spark-connect_\S+/SparkConnectPlanner\.class",
-        r"pipelines +changed +jars/spark-connect_\S+/proto/PipelineCommand\.class",
         r"columnar-udf +added +jars/spark-sql_\S+/ColumnarArrowEvalPythonExec\.class",
         r"worker +changed +python/lib/pyspark\.zip!/pyspark/worker\.py",
-    ]:
+    ]
+    if has("pipelines"):
+        expected += [
+            r"broadcast +added +jars/connect-repl/spark-connect-broadcast-shim_\S+\.jar",
+            r"broadcast,pipelines +changed +jars/spark-connect_\S+/SparkConnectPlanner\.class",
+            r"pipelines +changed +jars/spark-connect_\S+/proto/PipelineCommand\.class",
+        ]
+    for line in expected:
         assert re.search(f"^{line}$", listing, re.MULTILINE), line
     assert listing.endswith(", all accounted for.\n")
 

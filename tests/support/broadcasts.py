@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pytest
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from support.lines import at_least
 from support.servers import ConnectServer
 
 MIB = 1 << 20
@@ -24,6 +27,15 @@ def session(url: str) -> Iterator[SparkSession]:
         yield spark
     finally:
         spark.stop()
+
+
+def raises_condition(condition: str, match: str = "") -> AbstractContextManager[Any]:
+    """A 3.5 client has the condition of a server's error only in the text."""
+
+    def has_it(error: PySparkException) -> bool:
+        return error.getCondition() == condition if at_least("4.0") else condition in str(error)
+
+    return pytest.raises(PySparkException, match=match or None, check=has_it)
 
 
 def keys(spark: SparkSession) -> DataFrame:

@@ -12,6 +12,8 @@ import pandas as pd
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from support.lines import at_least
+
 ENABLED = "spark.sql.execution.pythonUDF.columnar.enabled"
 MAX_RECORDS = "spark.sql.execution.arrow.maxRecordsPerBatch"
 MAX_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch"
@@ -19,9 +21,18 @@ SCAN_ROWS = "spark.sql.parquet.columnarReaderBatchSize"
 OFF_HEAP = "spark.sql.columnVector.offheap.enabled"
 OPERATOR = "ColumnarArrowEvalPython"
 
+# Spark's row-based operator. 4.2 has a columnar path of its own, which can hang.
+STOCK = {ENABLED: False, "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled": False}
+
+
+def _row_by_row(function: Callable[..., Any], kind: Any) -> Any:
+    return pandas_udf(lambda *batch: pd.Series([function(*row) for row in zip(*batch)]), kind)
+
+
+# A pandas UDF stands in for a family that the line lacks.
 pandas_udf: Any = F.pandas_udf
-arrow_udf: Any = F.arrow_udf
-plain_udf: Any = partial(F.udf, useArrow=True)
+arrow_udf: Any = F.arrow_udf if at_least("4.1") else pandas_udf
+plain_udf: Any = partial(F.udf, useArrow=True) if at_least("3.5") else _row_by_row
 FAMILIES = {"pandas": pandas_udf, "arrow": arrow_udf, "plain": plain_udf}
 
 
@@ -47,7 +58,7 @@ def same_rows(
     spark: SparkSession, build: Callable[[], DataFrame], replaced: str = "ArrowEvalPython"
 ) -> list[Any]:
     """Checks that the query gives the same rows with the operator as without, and returns them."""
-    with settings(spark, {ENABLED: False}):
+    with settings(spark, STOCK):
         assert f"Columnar{replaced}" not in explained(build())
         expected = build().collect()
     query = build()
@@ -62,15 +73,15 @@ def same_rows(
 def same_error(spark: SparkSession, build: Callable[[], DataFrame], text: str) -> None:
     """Checks that the query fails with this text, and in the same class as without the operator."""
     classes = set()
-    for enabled in (False, True):
-        with settings(spark, {ENABLED: enabled}):
+    for options in (STOCK, {}):
+        with settings(spark, options):
             try:
                 build().collect()
             except Exception as error:
                 assert text in str(error)
                 classes.add(type(error))
             else:
-                raise AssertionError(f"no error with {ENABLED}={enabled}")
+                raise AssertionError(f"no error with the settings {options}")
     assert len(classes) == 1, classes
 
 

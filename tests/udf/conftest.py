@@ -12,6 +12,7 @@ def spark(tmp_path_factory):
         "spark.driver.memory": "1g",
         "spark.local.dir": folder / "local",
         "spark.python.task.killTimeout": "100ms",
+        "spark.sql.ansi.enabled": "true",
         "spark.sql.geospatial.enabled": "true",
         "spark.sql.session.timeZone": "Asia/Kathmandu",
         "spark.sql.shuffle.partitions": "2",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from support.lines import since
 from support.servers import connect_server
 
 CLIENT = """
@@ -32,6 +33,7 @@ with settings(spark, {ENABLED: False}):
 """
 
 
+@since("3.5", "artifacts")
 def test_a_client_gets_the_same_rows_errors_and_artifacts(tmp_path):
     path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parents[1])])
     with connect_server() as server:

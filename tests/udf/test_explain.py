@@ -3,6 +3,7 @@
 import pytest
 from pyspark.sql import functions as F
 
+from support.lines import at_least
 from support.servers import wait_for
 from support.udfs import ENABLED, MAX_RECORDS, OPERATOR, explained, pandas_udf, settings
 
@@ -14,7 +15,10 @@ def identity(column):
 
 
 def test_it_is_on_by_default_and_leaves_pickled_udfs_alone(spark, numbers):
-    assert (spark.conf.get(ENABLED), spark.conf.get(ARROW)) == ("true", "false")
+    assert (spark.conf.get(ENABLED), spark.conf.get(ARROW)) == (
+        "true",
+        str(at_least("4.2")).lower(),
+    )
     plan = explained(numbers.groupBy(identity("id")).count())
     assert OPERATOR in plan
     assert "== Python UDFs ==" not in plan
@@ -22,7 +26,8 @@ def test_it_is_on_by_default_and_leaves_pickled_udfs_alone(spark, numbers):
 
 @pytest.mark.parametrize("mode", ["simple", "extended", "formatted"])
 def test_it_names_the_setting_that_would_help(spark, numbers, mode):
-    pickled = explained(numbers.select(F.udf(lambda i: i, "long")("id")), mode)
+    with settings(spark, {ARROW: False}):
+        pickled = explained(numbers.select(F.udf(lambda i: i, "long")("id")), mode)
     assert "BatchEvalPython" in pickled
     assert f"{ARROW}=true" in pickled
     with settings(spark, {ENABLED: False}):
@@ -31,7 +36,8 @@ def test_it_names_the_setting_that_would_help(spark, numbers, mode):
 
 def test_the_sql_tab_has_stock_metrics_batches_and_spill(spark, numbers):
     store = spark._jsparkSession.sharedState().statusStore()
-    as_list = spark._jvm.scala.jdk.javaapi.CollectionConverters.asJava
+    converters = spark._jvm.scala.collection.JavaConverters
+    as_list = converters.seqAsJavaList
 
     def shown():
         execution = store.executionsList().last()
@@ -39,7 +45,7 @@ def test_the_sql_tab_has_stock_metrics_batches_and_spill(spark, numbers):
             return None
         nodes = as_list(store.planGraph(execution.executionId()).allNodes())
         (node,) = [node for node in nodes if node.name() == OPERATOR]
-        values = as_list(execution.metricValues()).toString()[1:-1]
+        values = converters.mapAsJavaMap(execution.metricValues()).toString()[1:-1]
         by_id = dict(pair.split("=", 1) for pair in values.split(", ") if "=" in pair)
         return {m.name(): by_id.get(str(m.accumulatorId())) for m in as_list(node.metrics())}
 
@@ -51,4 +57,4 @@ def test_the_sql_tab_has_stock_metrics_batches_and_spill(spark, numbers):
     assert metrics["number of output batches"] == "4"
     assert metrics["spill size"] == "0.0 B"
     assert metrics["data sent to Python workers"].endswith("KiB")
-    assert "time to run Python workers" in metrics
+    assert "data returned from Python workers" in metrics

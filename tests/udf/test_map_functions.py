@@ -5,6 +5,7 @@ import pytest
 from pyspark import BarrierTaskContext
 from pyspark.sql import functions as F
 
+from support.lines import since
 from support.udfs import (
     MAX_BYTES,
     MAX_RECORDS,
@@ -22,7 +23,7 @@ def described_by_arrow(rows):
     def describe(batches):
         for batch in batches:
             batch.validate(full=True)
-            yield pa.record_batch({"text": [f"{batch.schema!r} {batch.to_pylist()}"]})
+            yield pa.RecordBatch.from_pydict({"text": [f"{batch.schema!r} {batch.to_pylist()}"]})
 
     return rows.mapInArrow(describe, "text string")
 
@@ -47,6 +48,7 @@ def test_batches_and_rows(spark, numbers, below):
         same_rows(spark, lambda: doubled_by_pandas(rows), "MapInPandas")
 
 
+@since("4.0", "the limit")
 def test_batches_cut_by_size(spark, numbers):
     with settings(spark, {MAX_BYTES: 3000}):
         assert len(same_rows(spark, lambda: described_by_arrow(numbers), "MapInArrow")) > 10
@@ -54,13 +56,14 @@ def test_batches_cut_by_size(spark, numbers):
 
 def test_an_input_without_columns(spark, numbers):
     def count(batches):
-        yield pa.record_batch({"n": [len(list(batches))]})
+        yield pa.RecordBatch.from_pydict({"n": [len(list(batches))]})
 
     with settings(spark, {MAX_RECORDS: 300}):
         rows = same_rows(spark, lambda: numbers.select().mapInArrow(count, "n long"), "MapInArrow")
     assert rows == [(4,)]
 
 
+@since("3.5", "barrier mode here")
 def test_a_barrier_stage(spark, numbers):
     def after_barrier(batches):
         BarrierTaskContext.get().barrier()
@@ -73,7 +76,14 @@ def test_results_that_are_not_as_declared(spark, numbers):
     def build():
         return numbers.select("id").mapInArrow(lambda batches: batches, "id string")
 
-    same_error(spark, build, "UNSUPPORTED_CALL")
+    same_error(spark, build, "Unsupported")
+
+
+@since("4.1", "the setting")
+def test_results_are_validated_on_request(spark, numbers):
+    def build():
+        return numbers.select("id").mapInArrow(lambda batches: batches, "id string")
+
     with settings(spark, {"spark.sql.execution.arrow.pyspark.validateSchema.enabled": True}):
         same_error(spark, build, "ARROW_TYPE_MISMATCH")
 

@@ -4,18 +4,17 @@ import os
 from collections.abc import Iterator
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 from pyspark.sql import Observation
 from pyspark.sql import functions as F
 
+from support.lines import since
 from support.udfs import (
     FAMILIES,
     MAX_BYTES,
     MAX_RECORDS,
     OPERATOR,
     SCAN_ROWS,
-    arrow_udf,
     batch_rows,
     pandas_udf,
     plain_udf,
@@ -26,7 +25,7 @@ from support.udfs import (
 
 
 def show(*arguments):
-    return plain_udf(lambda *values: repr(values), "string")(*arguments)
+    return plain_udf(lambda first, *rest: repr((first, *rest)), "string")(*arguments)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +33,7 @@ def show(*arguments):
     [
         ({MAX_RECORDS: 300, SCAN_ROWS: 64}, {300, 100}),
         ({MAX_RECORDS: 0, SCAN_ROWS: 64}, {1000}),
-        ({MAX_BYTES: 2438}, {300, 100}),
+        pytest.param({MAX_BYTES: 2438}, {300, 100}, marks=since("4.0", "the limit")),
     ],
 )
 def test_batches_are_cut_by_the_arrow_limits_alone(spark, numbers, limits, sizes):
@@ -43,6 +42,7 @@ def test_batches_are_cut_by_the_arrow_limits_alone(spark, numbers, limits, sizes
     assert {row[-1] for row in rows} == sizes
 
 
+@since("4.0", "keyword arguments")
 def test_expression_literal_repeated_and_keyword_arguments(spark, numbers):
     second = plain_udf(lambda a, b: b, "long")
     holes = F.expr("transform(list, x -> x + 1)")
@@ -63,15 +63,15 @@ def test_chained_and_stacked(spark, numbers):
 
 
 def test_iterator_results_in_batches_of_other_sizes(spark, numbers):
-    def in_sevens(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+    def in_sevens(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
         for batch in batches:
-            yield batch.slice(0, 0)
-            yield from (batch.slice(start, 7) for start in range(0, len(batch), 7))
+            yield batch[:0]
+            yield from (batch[start : start + 7] for start in range(0, len(batch), 7))
 
     def all_at_once(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
         yield pd.concat(list(batches))
 
-    calls = arrow_udf(in_sevens, "long")("id"), pandas_udf(all_at_once, "long")("id")
+    calls = pandas_udf(in_sevens, "long")("id"), pandas_udf(all_at_once, "long")("id")
     with settings(spark, {MAX_RECORDS: 300, SCAN_ROWS: 64}):
         rows = same_rows(spark, lambda: numbers.select("*", *calls))
     assert all(row.id == row[-1] == row[-2] for row in rows)

@@ -3,7 +3,9 @@
 import hypothesis
 from hypothesis import strategies as st
 from pyspark.sql import functions as F
+from pyspark.sql.types import AtomicType
 
+from support.lines import at_least
 from support.udfs import (
     FAMILIES,
     MAX_BYTES,
@@ -75,7 +77,12 @@ def test_same_rows(spark, stored, columns, rows, source, condition, family, opti
     named = [F.expr(sql).alias(f"c{i}") for i, sql in enumerate(columns)]
     table = spark.range(0, rows, 1, 1).select("id", *named)
     table = table.localCheckpoint() if source == "rows" else stored(table, source)
-    sent = table.columns[1::2]
+    # Before 4.1, values go through pandas, which cannot take every nesting.
+    sent = [
+        field.name
+        for field in table.schema.fields[1::2]
+        if at_least("4.1") or isinstance(field.dataType, AtomicType)
+    ] or ["id"]
     with settings(spark, options):
         same_rows(
             spark,

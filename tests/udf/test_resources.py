@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 from pyspark.sql import functions as F
 
+from support.lines import since
 from support.servers import wait_for
 from support.udfs import OFF_HEAP, SCAN_ROWS, arrow_udf, pandas_udf, settings
 
@@ -31,14 +31,14 @@ def frees_arrow_memory(spark):
 
 
 def test_an_iterator_udf_reads_2_gb_on_a_1_gb_heap(spark, stored):
-    def lengths_at_the_end(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
-        yield from [pa.compute.binary_length(batch) for batch in batches]
+    def lengths_at_the_end(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        yield from [batch.str.len() for batch in batches]
 
     rows = spark.range(0, 220_000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 313) AS load")
     table = stored(rows, **{"parquet.enable.dictionary": "false"})
     intact = F.col("load").endswith(F.md5(F.col("id").cast("string")))
     query = table.select(
-        intact.alias("ok"), arrow_udf(lengths_at_the_end, "int")("load").alias("n")
+        intact.alias("ok"), pandas_udf(lengths_at_the_end, "int")("load").alias("n")
     )
     assert query.groupBy("ok", "n").count().collect() == [(True, 10016, 220_000)]
 
@@ -52,6 +52,7 @@ def peak_execution_memory(spark, query):
     return context._jsc.sc().statusStore().lastStageAttempt(stage).peakExecutionMemory()
 
 
+@since("4.0", "a runner that reads and writes on one thread")
 def test_rows_do_not_pile_up_while_their_results_are_ready(spark, stored):
     rows = spark.range(0, 200_000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 40) AS load")
     table = stored(rows, **{"parquet.enable.dictionary": "false"})

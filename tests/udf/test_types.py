@@ -5,6 +5,7 @@ import pytest
 from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import functions as F
 
+from support.lines import at_least, since
 from support.udfs import (
     FAMILIES,
     MAX_RECORDS,
@@ -73,7 +74,9 @@ def parquet(rows, stored):
 
 
 def round_trip(table, udf=arrow_udf):
-    return lambda: table.select("*", *(echo(udf, table, name) for name in table.columns))
+    # pandas UDFs take nested structs from Spark 3.5 on.
+    names = [name for name in table.columns if at_least("3.5") or name != "record"]
+    return lambda: table.select("*", *(echo(udf, table, name) for name in names))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -103,12 +106,14 @@ def test_common_types_from_each_source(spark, rows, stored, source):
     ],
     ids=["large offsets", "compressed"],
 )
+@since("4.1", "these settings")
 def test_arrow_settings(spark, parquet, setting):
     with settings(spark, setting):
         same_rows(spark, round_trip(parquet.select("id", "text", "raw", "lists")))
 
 
 @pytest.mark.parametrize("nested", [False, True], ids=["flat", "nested"])
+@since("4.1", "these types and arrow_udf")
 def test_rare_types(spark, nested):
     def described(batch):
         stream = pa.BufferOutputStream()
@@ -133,6 +138,7 @@ def test_rare_types(spark, nested):
     same_rows(spark, lambda: table.select(*shown, *wire))
 
 
+@since("4.1", "these types and arrow_udf")
 def test_rare_types_as_results(spark, stored):
     names = ["variant", "nothing", "collated", "time", "shape", "place"]
     table = spark.range(0, 20, 1, 1).selectExpr(
@@ -146,6 +152,7 @@ def test_rare_types_as_results(spark, stored):
     )
 
 
+@since("4.1", "these types and arrow_udf")
 def test_user_defined_types(spark, stored):
     points = [(0, Vectors.dense(1, 2)), (1, None), (2, Vectors.sparse(3, {1: 4}))]
     table = stored(spark.createDataFrame(points, ["id", "point"]).coalesce(1))
@@ -158,7 +165,7 @@ def test_char_and_varchar(spark):
     spark.sql("CREATE TABLE codes USING parquet AS SELECT 1 AS id")
     spark.sql("ALTER TABLE codes ADD COLUMNS (fixed char(4), bounded varchar(4))")
     spark.sql("INSERT INTO codes VALUES (2, 'a', 'b')")
-    bracket = plain_udf(lambda *values: repr(values), "string")
+    bracket = plain_udf(lambda fixed, bounded: repr((fixed, bounded)), "string")
     found = same_rows(spark, lambda: spark.table("codes").select("*", bracket("fixed", "bounded")))
     assert {row[3] for row in found} == {"(None, None)", "('a   ', 'b')"}
 
@@ -169,6 +176,7 @@ def test_partition_and_metadata_columns(spark, stored):
     same_rows(spark, lambda: table.select("*", "_metadata", echo(arrow_udf, table, "part")))
 
 
+@since("4.1", "these types and arrow_udf")
 def test_duplicate_field_names(spark):
     table = spark.range(0, 5, 1, 1).selectExpr("id", "named_struct('a', id, 'a', -id) AS twins")
     table = table.localCheckpoint()

@@ -163,11 +163,15 @@ object ScalaCases {
     finally other.close()
   }
 
+  // By name, so that this file also compiles on 4.0, which has no clones.
+  private def cloneOf(parent: SparkSession): SparkSession =
+    parent.getClass.getMethod("cloneSession").invoke(parent).asInstanceOf[SparkSession]
+
   private def cloneOutlivesParent(): String = {
     val parent = connect()
     val handle = parent.broadcast(fleet)
     seats(handle, parent)
-    val clone = parent.cloneSession()
+    val clone = cloneOf(parent)
     parent.close()
     val found = seats(handle, clone)
     handle.destroy()
@@ -186,7 +190,7 @@ object ScalaCases {
     val parentUrl = s"$url/;session_id=${UUID.randomUUID()}"
     val parent = SparkSession.builder().remote(parentUrl).create()
     val handle = parent.broadcast("value")
-    val clone = parent.cloneSession()
+    val clone = cloneOf(parent)
     // Ends the session behind its client's back, as expiry does.
     SparkSession.builder().remote(parentUrl).create().close()
     try {

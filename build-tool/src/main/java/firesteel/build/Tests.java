@@ -1,4 +1,5 @@
 package firesteel.build;
+import firesteel.build.feature.Feature;
 import firesteel.build.feature.Features;
 
 import firesteel.build.system.BuildException;
@@ -54,6 +55,12 @@ record Tests(Workspace workspace, String markers) {
       Folders.files(workspace.root().resolve(parent)).keySet().stream()
           .filter(name -> name.matches(TEST_FILE))
           .forEach(name -> suites.add(parent.resolve(Path.of(name).getName(0))));
+    }
+    // A feature's end-to-end tests are in a folder of its name.
+    for (Feature feature : Features.read(workspace.root()).all()) {
+      if (feature.overlayFiles(workspace.line().name()).isEmpty()) {
+        suites.remove(Path.of("tests", feature.name()));
+      }
     }
     return suites;
   }

@@ -94,7 +94,9 @@ class QueryFunctions:
         return result
 
     def _run(self, flow: Flow, name: str, *, signalled: bool) -> pb2.QueryFunctionResult:
-        context = pb2.PipelineAnalysisContext(dataflow_graph_id=self.graph_id, flow_name=name, deferrable=True)
+        context = pb2.PipelineAnalysisContext(
+            dataflow_graph_id=self.graph_id, flow_name=name, deferrable=True
+        )
         guard = Guard(
             self.client, context, signalled=signalled, has_own_confs=bool(flow.spark_conf)
         )

@@ -11,6 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from pyspark.errors import PySparkRuntimeError
+from pyspark.sql.broadcast_shims import classic_broadcast
 
 __all__ = ["BroadcastInfo"]
 
@@ -54,10 +55,8 @@ class BroadcastRef(Generic[T]):
         self._on_server("destroyed").destroy(blocking)
 
     def _load(self) -> T:
-        from pyspark.core.broadcast import _from_id
-
         try:
-            return _from_id(self._id).value
+            return classic_broadcast(self._id).value
         except FileNotFoundError as error:
             raise self._not_found() from error
 
@@ -68,8 +67,9 @@ class BroadcastRef(Generic[T]):
 
         if TaskContext.get() is not None or not is_remote():
             raise PySparkRuntimeError(
-                errorClass="INVALID_BROADCAST_OPERATION",
-                messageParameters={"operation": operation},
+                None,
+                "INVALID_BROADCAST_OPERATION",
+                {"operation": operation},
             )
         from pyspark.sql.connect.broadcast import RemoteBroadcast
         from pyspark.sql.connect.session import SparkSession
@@ -77,9 +77,7 @@ class BroadcastRef(Generic[T]):
         return RemoteBroadcast(self._id, SparkSession.active().client)
 
     def _not_found(self) -> PySparkRuntimeError:
-        return PySparkRuntimeError(
-            errorClass="BROADCAST_NOT_FOUND", messageParameters={"id": str(self._id)}
-        )
+        return PySparkRuntimeError(None, "BROADCAST_NOT_FOUND", {"id": str(self._id)})
 
     def __reduce__(self) -> tuple[Any, ...]:
         recorded = getattr(_pickling, "recorded", None)

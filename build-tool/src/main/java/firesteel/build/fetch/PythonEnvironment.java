@@ -68,7 +68,7 @@ public final class PythonEnvironment {
           result.complaint(),
           "check the network and pip's settings, and run again. If a library has no wheel for\n"
               + usersPython
-              + ", point FIRESTEEL_PYTHON at a Python from 3.10 to 3.14.");
+              + ", point FIRESTEEL_PYTHON at a Python that docs/lines.md lists for the line.");
     }
     return result.output();
   }

@@ -1,4 +1,5 @@
 package firesteel.build.lock;
+import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,13 +30,12 @@ public record Line(
     return "%s_%s-%s.jar".formatted(artifact, scalaBinary(), spark);
   }
 
-  /** The keys of its Maven artifacts in the lock. */
-  public List<String> artifactKeys() {
-    List<String> keys = new ArrayList<>();
-    sources.keySet().forEach(path -> keys.add("sources.\"" + path + "\""));
-    testKits.keySet().forEach(kit -> keys.add("test-kits." + kit));
-    protoc.keySet().forEach(platform -> keys.add("protoc." + platform));
-    return keys;
+  /** Its Maven artifacts without their versions, such as {@code spark-sql:sources}. */
+  public List<String> artifactKinds() {
+    return Stream.of(sources, testKits, protoc)
+        .flatMap(group -> group.values().stream())
+        .map(artifact -> artifact.coordinates().replaceFirst("[^:]+:([^_:]+).*:", "$1:"))
+        .toList();
   }
 
   public String scalaBinary() {

@@ -1,4 +1,5 @@
 package firesteel.build.overlay;
+import java.util.TreeMap;
 import firesteel.build.feature.Features;
 import java.util.stream.Collectors;
 import java.util.regex.Matcher;
@@ -36,7 +37,7 @@ public final class Overlay {
   /** Folders of Spark's repository that a Spark home has as they are. */
   private static final List<String> UNCOMPILED = List.of("bin/", "sbin/", "python/pyspark/");
 
-  private static final String PYTHON = "python/src/main/";
+  private static final String PYTHON = "python/src/";
 
   private final Path root;
   private final Path work;
@@ -84,10 +85,15 @@ public final class Overlay {
     return fingerprint.finish();
   }
 
+  /** The shared modules and the line's shims, by their names in a Spark home. */
   private SortedMap<String, Path> pythonModules() throws IOException {
-    SortedMap<String, Path> files = Folders.sourceFiles(root.resolve("overlay-modules/" + PYTHON));
-    files.keySet().removeIf(name -> absent.contains(PYTHON + name));
-    return files;
+    SortedMap<String, Path> modules = new TreeMap<>();
+    for (var file : Folders.sourceFiles(root.resolve("overlay-modules/" + PYTHON)).entrySet()) {
+      if (!file.getKey().startsWith("test/") && !absent.contains(PYTHON + file.getKey())) {
+        modules.put(file.getKey().replaceFirst("[^/]+", "python"), file.getValue());
+      }
+    }
+    return modules;
   }
 
   /** Returns the files to lay over the release, in order, by their names in a Spark home. */
@@ -106,8 +112,7 @@ public final class Overlay {
     Folders.files(patched).entrySet().stream()
         .filter(file -> isUncompiled(file.getKey()))
         .forEach(changes::add);
-    pythonModules()
-        .forEach((name, file) -> changes.add(Map.entry("python/" + name, file)));
+    changes.addAll(pythonModules().entrySet());
     return changes;
   }
 

@@ -215,8 +215,8 @@ public final class Rebase {
 
   /** This build did without them, but the tests or another platform may not. */
   private void reportLostArtifacts() throws IOException {
-    List<String> lost = new ArrayList<>(pinned().artifactKeys());
-    lost.removeAll(Lock.read(newLock).line(request.newLine()).artifactKeys());
+    List<String> lost = new ArrayList<>(pinned().artifactKinds());
+    lost.removeAll(Lock.read(newLock).line(request.newLine()).artifactKinds());
     lost.forEach(key -> report.printf("%-16s  %s%n", "not in the lock", key));
     report.flush();
   }

@@ -97,6 +97,8 @@ public final class SeriesRepository {
       Git draft = new Git(Folders.fresh(scratch));
       draft.run("init", "--quiet", "--template=", "--initial-branch=" + BRANCH);
       draft.run("config", "core.autocrlf", "false");
+      // The maintainer's first commit would repack the sources in the background, under our feet.
+      draft.run("config", "gc.auto", "0");
       Files.move(scratch.resolve(".git"), Folders.withParent(gitFolder));
     }
   }

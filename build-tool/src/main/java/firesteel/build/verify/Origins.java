@@ -54,7 +54,7 @@ public final class Origins {
     List<Feature> features = Features.read(root).all();
     for (Feature feature : features) {
       for (var file : feature.overlayFiles(line).entrySet()) {
-        String name = file.getKey().replaceFirst("^python/src/main/", "python/");
+        String name = file.getKey().replaceFirst("^python/src/(main|spark-[^/]+)/", "python/");
         origins.add(name, file.getValue(), Set.of(feature.name()));
       }
     }

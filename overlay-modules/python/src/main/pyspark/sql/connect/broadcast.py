@@ -11,9 +11,9 @@ import grpc
 import pyspark.sql.connect.proto as proto
 from pyspark.cloudpickle import cloudpickle
 from pyspark.errors import PySparkAttributeError, PySparkException, PySparkNotImplementedError
-from pyspark.errors.utils import ErrorClassesReader
 from pyspark.serializers import CloudPickleSerializer
 from pyspark.sql.broadcast import BroadcastInfo, BroadcastRef, _client_handles, _recording
+from pyspark.sql.broadcast_shims import class_setstate, condition_of, no_spark_context
 from pyspark.sql.connect.client.artifact import Artifact, InMemory
 from pyspark.sql.connect.conf import RuntimeConf
 
@@ -27,6 +27,10 @@ T = TypeVar("T")
 _ARTIFACT_PREFIX = "cache/broadcast-"
 _VIA_SPARK_CONTEXT = "spark.connect.broadcast.viaSparkContext"
 _CONF_TIMEOUT_SECONDS = 10
+_ADVICE = (
+    "For a broadcast variable, call `spark.broadcast(value)`, or set"
+    f" `{_VIA_SPARK_CONTEXT}` to `true` to keep `spark.sparkContext.broadcast(value)`."
+)
 
 # Guards additions to `_client_handles` against the walk over it when a session is cloned.
 _handles_lock = threading.Lock()
@@ -62,7 +66,7 @@ class RemoteBroadcast:
                 return
             except PySparkException as error:
                 # A client learns that its session has expired only by using it.
-                if not (error.getCondition() or "").startswith("INVALID_HANDLE.SESSION_"):
+                if not condition_of(error).startswith("INVALID_HANDLE.SESSION_"):
                     raise
 
 
@@ -79,7 +83,7 @@ class _ClassSparingUnpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
-        if found is not cloudpickle._class_setstate:
+        if found is not class_setstate:
             return found
         existing = self._existing  # Capturing self would keep the pickle alive in a cycle.
         return lambda cls, state: cls if cls in existing else found(cls, state)
@@ -136,7 +140,7 @@ def create_broadcast(client: "SparkConnectClient", value: T) -> Broadcast[T]:
         value_type=proto.BROADCAST_VALUE_TYPE_PYTHON,
         broadcast_ids=list(nested),
     )
-    _, results, _ = client.execute_command(proto.Command(create_broadcast_command=create))
+    results = client.execute_command(proto.Command(create_broadcast_command=create))[1]
     broadcast_id = results["create_broadcast_result"].broadcast_id
     handle: Broadcast[T] = Broadcast(broadcast_id, client, pickled, nested.values())
     with _handles_lock:
@@ -147,7 +151,7 @@ def create_broadcast(client: "SparkConnectClient", value: T) -> Broadcast[T]:
 def list_broadcasts(client: "SparkConnectClient") -> list[BroadcastInfo]:
     _require_server_support(client)
     command = proto.Command(list_broadcasts_command=proto.ListBroadcastsCommand())
-    _, results, _ = client.execute_command(command)
+    results = client.execute_command(command)[1]
     entries = results["list_broadcasts_result"].broadcasts
     return [BroadcastInfo(entry.broadcast_id, entry.size) for entry in entries]
 
@@ -175,9 +179,7 @@ def advice_on_size(error: grpc.Call) -> str:
 def _require_server_support(client: "SparkConnectClient") -> None:
     """Asks first, since an older server would keep the upload and then fail obscurely."""
     if not RuntimeConf(client).isModifiable(_VIA_SPARK_CONTEXT):
-        raise PySparkNotImplementedError(
-            errorClass="BROADCAST_NOT_SUPPORTED_BY_SERVER", messageParameters={}
-        )
+        raise PySparkNotImplementedError(None, "BROADCAST_NOT_SUPPORTED_BY_SERVER", {})
 
 
 def _upload(client: "SparkConnectClient", pickled: bytes) -> str:
@@ -205,8 +207,9 @@ class BroadcastOnlySparkContext:
 
     def __getattr__(self, name: str) -> NoReturn:
         raise PySparkAttributeError(
-            errorClass="JVM_ATTRIBUTE_NOT_SUPPORTED",
-            messageParameters={"attr_name": f"sparkContext.{name}"},
+            None,
+            "JVM_ATTRIBUTE_NOT_SUPPORTED",
+            {"attr_name": f"sparkContext.{name}"},
         )
 
 
@@ -216,8 +219,8 @@ def spark_context(client: "SparkConnectClient") -> BroadcastOnlySparkContext:
         if _via_spark_context(client):
             return BroadcastOnlySparkContext(client)
     except grpc.RpcError as error:
-        raise _no_spark_context() from error
-    raise _no_spark_context()
+        raise no_spark_context(_ADVICE) from error
+    raise no_spark_context(_ADVICE)
 
 
 def _via_spark_context(client: "SparkConnectClient") -> bool:
@@ -230,14 +233,3 @@ def _via_spark_context(client: "SparkConnectClient") -> bool:
         request, metadata=client._builder.metadata(), timeout=_CONF_TIMEOUT_SECONDS
     )
     return any(pair.value.strip().lower() == "true" for pair in response.pairs)
-
-
-def _no_spark_context() -> PySparkAttributeError:
-    condition, parameters = "JVM_ATTRIBUTE_NOT_SUPPORTED", {"attr_name": "sparkContext"}
-    return PySparkAttributeError(
-        message=ErrorClassesReader().get_error_message(condition, parameters)
-        + " For a broadcast variable, call `spark.broadcast(value)`, or set"
-        + f" `{_VIA_SPARK_CONTEXT}` to `true` to keep `spark.sparkContext.broadcast(value)`.",
-        errorClass=condition,
-        messageParameters=parameters,
-    )

@@ -22,9 +22,7 @@ public final class BroadcastCommands {
     SessionHolder holder = execution.sessionHolder();
     BroadcastRegistry registry = holder.broadcasts();
     ExecutePlanResponse.Builder response =
-        ExecutePlanResponse.newBuilder()
-            .setSessionId(holder.sessionId())
-            .setServerSideSessionId(holder.serverSessionId());
+SessionCalls.planResponse(holder);
     switch (command.getCommandTypeCase()) {
       case CREATE_BROADCAST_COMMAND ->
           response.setCreateBroadcastResult(create(holder, command.getCreateBroadcastCommand()));

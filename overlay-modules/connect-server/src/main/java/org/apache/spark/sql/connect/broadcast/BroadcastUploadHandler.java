@@ -73,7 +73,7 @@ final class BroadcastUploadHandler implements StreamObserver<AddArtifactsRequest
   }
 
   private void begin() throws IOException {
-    holder = ServerCalls.sessionOf(first);
+    holder = SessionCalls.sessionOf(first);
     requireSoleArtifact(first.getBatch().getArtifactsCount() <= 1);
     String hash = artifact.getName().substring(BroadcastProtocol.ARTIFACT_PREFIX.length());
     receiver = new ValueReceiver(hash, artifact.getTotalBytes(), ServerCalls.maxValueSize());
@@ -105,9 +105,7 @@ final class BroadcastUploadHandler implements StreamObserver<AddArtifactsRequest
     }
     state = State.ENDED;
     responses.onNext(
-        AddArtifactsResponse.newBuilder()
-            .setSessionId(holder.sessionId())
-            .setServerSideSessionId(holder.serverSessionId())
+        SessionCalls.artifactsResponse(holder)
             .addArtifacts(
                 AddArtifactsResponse.ArtifactSummary.newBuilder()
                     .setName(artifact.getName())

@@ -146,7 +146,15 @@ final class SharedBroadcast implements Serializable {
     return isDestroyed() ? new Destroyed(id) : this;
   }
 
-  private record Destroyed(long id) implements Serializable {
+  private static final class Destroyed implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final long id;
+
+    Destroyed(long id) {
+      this.id = id;
+    }
+
     private Object readResolve() {
       throw BroadcastErrors.notFound(id);
     }

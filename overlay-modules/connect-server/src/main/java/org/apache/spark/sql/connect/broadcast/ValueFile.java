@@ -13,10 +13,25 @@ import org.apache.spark.SparkEnv;
 /**
  * A serialized value in Spark's local folders, encrypted if {@code spark.io.encryption.enabled} is
  * set. That is the form in which {@code PythonBroadcast} expects its file.
- *
- * @param size the bytes of the value, before encryption
  */
-record ValueFile(Path path, long size) {
+final class ValueFile {
+  private final Path path;
+  private final long size;
+
+  private ValueFile(Path path, long size) {
+    this.path = path;
+    this.size = size;
+  }
+
+  Path path() {
+    return path;
+  }
+
+  /** The bytes of the value, before encryption. */
+  long size() {
+    return size;
+  }
+
 
   static ValueFile allocate(long size) {
     File file = SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2();

@@ -5,7 +5,7 @@ import io.grpc.stub.StreamObserver
 import org.apache.spark.SparkEnv
 import org.apache.spark.connect.proto.{AddArtifactsRequest, AddArtifactsResponse}
 import org.apache.spark.sql.connect.config.Connect
-import org.apache.spark.sql.connect.service.{ExecuteHolder, SessionHolder, SparkConnectService}
+import org.apache.spark.sql.connect.service.ExecuteHolder
 import org.apache.spark.sql.connect.utils.ErrorUtils
 
 /** The places where broadcast variables meet the internals of the Connect service. */
@@ -14,12 +14,6 @@ private[broadcast] object ServerCalls {
   def maxValueSize: Long = SparkEnv.get.conf.get(Connect.CONNECT_BROADCAST_MAX_SIZE)
 
   def markFinished(execution: ExecuteHolder): Unit = execution.eventsManager.postFinished()
-
-  def sessionOf(request: AddArtifactsRequest): SessionHolder =
-    SparkConnectService.getOrCreateIsolatedSession(
-      request.getUserContext.getUserId,
-      request.getSessionId,
-      Some(request.getClientObservedServerSideSessionId).filter(_.nonEmpty))
 
   def reportError(
       request: AddArtifactsRequest,

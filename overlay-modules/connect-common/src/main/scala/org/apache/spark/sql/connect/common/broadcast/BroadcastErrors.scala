@@ -12,7 +12,7 @@ private[sql] object BroadcastErrors {
     new SparkRuntimeException(NOT_FOUND, Map("id" -> id))
 
   def isNotFound(error: Throwable): Boolean = error match {
-    case e: SparkThrowable => e.getCondition == NOT_FOUND
+    case e: SparkThrowable => ErrorConditions.of(e) == NOT_FOUND
     case _ => false
   }
 

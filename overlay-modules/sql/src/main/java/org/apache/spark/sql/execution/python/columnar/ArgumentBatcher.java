@@ -47,7 +47,7 @@ final class ArgumentBatcher implements AutoCloseable {
     while (rows < maxRecords && bytes(rows) < maxBytes && hasPending(maxRecords - rows)) {
       // Rows past a cut are encoded again, so small batches are filled in small steps.
       int step = Math.min(Math.max(lastBatchRows, rows), maxRecords - rows);
-      int count = Math.min(step, pending.rowCount() - position);
+      int count = Math.min(step, pending.rowCount - position);
       encode(count);
       int end = cut(rows + 1, rows + count);
       position += end - rows;
@@ -71,12 +71,12 @@ final class ArgumentBatcher implements AutoCloseable {
       throw new IOException("The task ended while the arguments of a Python UDF were being read");
     }
     for (int i = 0; i < encoders.size(); i++) {
-      encoders.get(i).append(pending.columns().get(i), position, count);
+      encoders.get(i).append(pending.columns.get(i), position, count);
     }
   }
 
   private boolean hasPending(int maxRows) throws IOException {
-    if (pending != null && position == pending.rowCount()) {
+    if (pending != null && position == pending.rowCount) {
       pending = source.read(maxRows);
       position = 0;
     }

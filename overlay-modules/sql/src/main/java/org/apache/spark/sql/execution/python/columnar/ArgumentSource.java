@@ -6,7 +6,15 @@ import java.util.List;
 /** The values to send to Python, a few rows at a time. */
 interface ArgumentSource {
   /** The first {@code rowCount} rows of each column, valid until the next read. */
-  record Arguments(List<BufferedColumn> columns, int rowCount) {}
+  final class Arguments {
+    final List<BufferedColumn> columns;
+    final int rowCount;
+
+    Arguments(List<BufferedColumn> columns, int rowCount) {
+      this.columns = columns;
+      this.rowCount = rowCount;
+    }
+  }
 
   /** Reads from one to {@code maxRows} rows, or returns null if there are no more. */
   Arguments read(int maxRows) throws IOException;

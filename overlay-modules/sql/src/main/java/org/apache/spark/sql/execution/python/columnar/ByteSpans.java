@@ -15,13 +15,14 @@ interface ByteSpans extends Spans {
       return own;
     }
     if (KnownVectors.arrowVectorOf(vector) instanceof BaseVariableWidthVector arrow) {
-      return new OfArrow(arrow.getOffsetBuffer(), arrow.getDataBuffer());
+      return ofArrow(arrow.getOffsetBuffer(), arrow.getDataBuffer());
     }
-    return KnownVectors.isWritable(vector) ? new OfWritable((WritableColumnVector) vector) : null;
+    return KnownVectors.isWritable(vector) ? ofWritable((WritableColumnVector) vector) : null;
   }
 
   /** A vector of a Parquet scan, without a dictionary. */
-  record OfWritable(WritableColumnVector vector) implements ByteSpans {
+  private static ByteSpans ofWritable(WritableColumnVector vector) {
+ return new ByteSpans() {
     @Override
     public int start(int row) {
       return vector.getArrayOffset(row);
@@ -36,10 +37,12 @@ interface ByteSpans extends Spans {
     public void copy(int start, int length, byte[] target, int targetStart) {
       vector.arrayData().getByteBuffer(start, length).get(target, targetStart, length);
     }
+};
   }
 
   /** An Arrow vector with 32-bit offsets. */
-  record OfArrow(ArrowBuf offsets, ArrowBuf data) implements ByteSpans {
+  private static ByteSpans ofArrow(ArrowBuf offsets, ArrowBuf data) {
+ return new ByteSpans() {
     @Override
     public int start(int row) {
       return offsets.getInt(row * 4L);
@@ -54,5 +57,6 @@ interface ByteSpans extends Spans {
     public void copy(int start, int length, byte[] target, int targetStart) {
       data.getBytes(start, target, targetStart, length);
     }
+};
   }
 }

@@ -17,13 +17,14 @@ interface ElementSpans extends Spans {
       return own;
     }
     if (KnownVectors.arrowVectorOf(vector) instanceof ListVector arrow) {
-      return new OfArrow(arrow);
+      return ofArrow(arrow);
     }
-    return KnownVectors.isWritable(vector) ? new OfWritable((WritableColumnVector) vector) : null;
+    return KnownVectors.isWritable(vector) ? ofWritable((WritableColumnVector) vector) : null;
   }
 
   /** A vector of a Parquet scan. */
-  record OfWritable(WritableColumnVector vector) implements ElementSpans {
+  private static ElementSpans ofWritable(WritableColumnVector vector) {
+ return new ElementSpans() {
     @Override
     public int start(int row) {
       return vector.getArrayOffset(row);
@@ -38,10 +39,12 @@ interface ElementSpans extends Spans {
     public ColumnVector elements() {
       return vector.dataType() instanceof MapType ? vector : vector.arrayData();
     }
+};
   }
 
   /** An Arrow list or map. */
-  record OfArrow(ListVector vector) implements ElementSpans {
+  private static ElementSpans ofArrow(ListVector vector) {
+ return new ElementSpans() {
     @Override
     public int start(int row) {
       return vector.getElementStartIndex(row);
@@ -56,5 +59,6 @@ interface ElementSpans extends Spans {
     public ColumnVector elements() {
       return new ArrowColumnVector(vector.getDataVector());
     }
+};
   }
 }

@@ -67,7 +67,7 @@ final class SelectingWindowReader implements Consumer<InternalRow> {
   Window next(Runnable code) {
     // Only a limit stops the code before it has asked for a row past the last.
     if (!ranDry) {
-      batch.closeIfFreeable();
+      StockPlans.release(batch);
       return null;
     }
     if (nextRow == batch.numRows()) {

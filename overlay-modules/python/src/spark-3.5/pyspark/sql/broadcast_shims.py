@@ -1,0 +1,39 @@
+"""The parts of PySpark that broadcast variables use, and whose names depend on its version."""
+
+import pickle
+from functools import cached_property
+from typing import IO, Any
+
+from pyspark.broadcast import _broadcastRegistry, _from_id
+from pyspark.cloudpickle import cloudpickle_fast
+from pyspark.errors import PySparkException, PySparkNotImplementedError
+from pyspark.serializers import read_int, read_long
+
+class_setstate = cloudpickle_fast._class_setstate
+classic_broadcast = _from_id
+
+
+def condition_of(error: PySparkException) -> str:
+    return error.getErrorClass() or ""
+
+
+def no_spark_context(advice: str) -> PySparkException:
+    error = PySparkNotImplementedError(None, "NOT_IMPLEMENTED", {"feature": "sparkContext()"})
+    error.message += f" {advice}"
+    return error
+
+
+class _Received:
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled = pickled
+
+    @cached_property
+    def value(self) -> Any:
+        return pickle.loads(self._pickled)
+
+
+def receive_broadcasts(infile: IO[bytes]) -> None:
+    """Reads what BroadcastSendingRunner sends to a streaming worker."""
+    for _ in range(read_int(infile)):
+        broadcast_id = read_long(infile)
+        _broadcastRegistry[broadcast_id] = _Received(infile.read(read_int(infile)))

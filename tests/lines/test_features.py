@@ -1,0 +1,141 @@
+"""A short run of each feature that docs/lines.md promises, and the message of each other."""
+
+import os
+import subprocess
+
+import psutil
+import pytest
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from support.lines import LINE, at_least, has, promises
+from support.servers import connect_server
+from support.udfs import OPERATOR, explained, pandas_udf
+
+
+@pytest.fixture(scope="module")
+def server():
+    with connect_server() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def spark(server):
+    session = SparkSession.builder.remote(server.url).getOrCreate()
+    yield session
+    session.stop()
+
+
+def columnar_operator(spark, tmp_path, **_):
+    spark.range(0, 30_000, 1, 2).selectExpr("id", "string(id) AS word").write.parquet(
+        f"{tmp_path}/t"
+    )
+    doubled = pandas_udf(lambda words: words + words, "string")
+    query = spark.read.parquet(f"{tmp_path}/t").where("id % 3 = 0").select("id", doubled("word"))
+    assert OPERATOR in explained(query)
+    assert sorted(query.collect()) == [(i, f"{i}{i}") for i in range(0, 30_000, 3)]
+
+
+def worker(spark, **_):
+    def shortcuts_are_on(ids):
+        from pyspark.fast_worker import task
+
+        return ids.map(lambda _: task.enabled)
+
+    for setting in (False, True):
+        spark.conf.set("spark.sql.execution.python.fastWorker.enabled", str(setting))
+        assert (
+            spark.range(1).select(pandas_udf(shortcuts_are_on, "boolean")("id")).first()[0]
+            is setting
+        )
+
+
+def python_broadcast(spark, **_):
+    codes = spark.broadcast(["EWR"])
+    assert spark.range(1).select(F.udf(lambda key: codes.value[key])("id")).first()[0] == "EWR"
+    codes.destroy()
+    assert spark.listBroadcasts() == []
+
+
+def scala_broadcast(server, spark_home, tmp_path, **_):
+    from support.programs import Programs
+
+    outcomes = Programs(spark_home, tmp_path).run("ScalaCases", server.url, "udf")
+    assert outcomes == {"udf": "50,120,180"}
+
+
+def pipelines(spark, tmp_path, **_):
+    import pyspark.pipelines  # noqa: F401
+
+    from support.pipelines import Project
+
+    project = Project(spark, tmp_path)
+    project.add(
+        "views.py",
+        """
+        @dp.materialized_view
+        def names():
+            return spark.range(1).select(F.lit(spark.table("numbers").columns[0]).alias("name"))
+
+        @dp.materialized_view
+        def numbers():
+            return spark.range(1).toDF("n")
+        """,
+    )
+    project.run()
+    assert project.rows("names") == [("n",)]
+
+
+TRIALS = {
+    "columnar UDF operator": columnar_operator,
+    "worker": worker,
+    "broadcast, Python": python_broadcast,
+    "broadcast, Scala": scala_broadcast,
+    "pipelines": pipelines,
+}
+
+
+def assert_names_the_lines(message, feature):
+    *others, last = promises()[feature]
+    assert f"line {', '.join(others)} or {last} of Firesteel" in message
+
+
+@pytest.mark.parametrize("feature", promises())
+def test_the_manual_is_right_about(feature, spark, server, spark_home, tmp_path):
+    def trial():
+        TRIALS[feature](spark=spark, server=server, spark_home=spark_home, tmp_path=tmp_path)
+
+    if has(feature):
+        trial()
+    elif feature == "broadcast, Scala":
+        assert not list(spark_home.glob("jars/**/spark-connect-client-*"))
+    else:
+        with pytest.raises((ImportError, NotImplementedError)) as refusal:
+            trial()
+        assert_names_the_lines(str(refusal.value), feature)
+
+
+@pytest.mark.skipif(has("pipelines"), reason=f"Spark {LINE} has the command")
+def test_the_pipelines_command_names_the_lines_that_have_it():
+    result = subprocess.run(["spark-pipelines", "run"], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert_names_the_lines(result.stderr, "pipelines")
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    sockets = psutil.Process(server.pid).net_connections("tcp")
+    port = int(server.url.rpartition(":")[2])
+    assert {s.laddr.ip.rpartition(":")[2] for s in sockets if s.laddr.port == port} == {"127.0.0.1"}
+
+
+@pytest.mark.skipif(at_least("4.0"), reason="Spark 4 itself needs Java 17")
+@pytest.mark.parametrize("version", ["1.8", "11"])
+def test_an_old_java_is_refused(version, tmp_path):
+    java = tmp_path / "bin/java"
+    java.parent.mkdir()
+    java.write_text(f"#!/bin/sh\necho '    java.specification.version = {version}' >&2\n")
+    java.chmod(0o755)
+    environment = {**os.environ, "JAVA_HOME": str(tmp_path)}
+    result = subprocess.run(["spark-submit"], env=environment, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert f"needs Java 17 or later, but {java} is Java {version}." in result.stderr
