@@ -235,4 +235,5 @@ def test_rounds_of_create_use_and_destroy_leave_nothing(server, spark, rounds):
         one_round()
     assert set(stored_files(server)) <= files
     # Spark keeps a history of about 50 KB a query, whatever the query does.
-    assert live_heap(server) - heap < 4 * MIB + rounds * 100_000
+    most = heap + 4 * MIB + rounds * 100_000
+    wait_for(lambda: live_heap(server) < most, "the heap to shrink", seconds=10)

@@ -13,8 +13,6 @@ from support.lines import at_least, since
 from support.servers import environment_of
 
 VIA_SPARK_CONTEXT = "spark.connect.broadcast.viaSparkContext"
-# As on the official release.
-NO_CONTEXT = PySparkAttributeError if at_least("4.0") else NotImplementedError
 
 JOB = """
 import os, sys
@@ -59,7 +57,7 @@ def test_client_with_no_jvm_no_core_and_no_shared_file(server, spark_home, tmp_p
 
 
 def test_spark_context_is_missing_and_names_both_ways_out(spark):
-    with pytest.raises(NO_CONTEXT, match=rf"spark\.broadcast.*{VIA_SPARK_CONTEXT}"):
+    with pytest.raises(AttributeError, match=rf"spark\.broadcast.*{VIA_SPARK_CONTEXT}"):
         _ = spark.sparkContext
 
 
@@ -69,8 +67,7 @@ def test_spark_context_by_setting(server):
         assert codes_by_udf(spark, spark.sparkContext.broadcast(AIRPORTS)) == CODES
         with pytest.raises(PySparkAttributeError, match=r"sparkContext\.parallelize"):
             spark.sparkContext.parallelize([1])
-    with pytest.raises(NO_CONTEXT):
-        _ = spark.sparkContext
+    assert not hasattr(spark, "sparkContext")
 
 
 @pytest.mark.slow

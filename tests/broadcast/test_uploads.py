@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.connect import proto
 
 from support.broadcasts import AIRPORTS, MIB, column, keys, raises_condition, session, stored_files
+from support.lines import since
 from support.servers import connect_server, wait_for
 from support.wire import CountingRelay
 
@@ -64,7 +65,7 @@ def test_value_over_the_limit_is_refused_before_it_has_been_sent(server):
 
 
 def test_a_session_cannot_raise_the_limit(spark):
-    with pytest.raises(PySparkException, match="(?i)cannot.modify"):
+    with pytest.raises(PySparkException, match=r"(?i)cannot.modify"):
         spark.conf.set("spark.connect.broadcast.maxSize", "2g")
 
 
@@ -74,6 +75,7 @@ def test_the_limit_leaves_other_cached_artifacts_alone(server):
         assert spark.client._artifact_manager.is_cached_artifact(digest)
 
 
+@since("4.0", "a server that says why it refuses a large request")
 def test_oversized_closure_points_to_broadcast(spark):
     value = os.urandom(200_000)
     with pytest.raises(PySparkException, match=r"spark\.broadcast"):

@@ -5,7 +5,7 @@ import pytest
 from pyspark import BarrierTaskContext
 from pyspark.sql import functions as F
 
-from support.lines import since
+from support.lines import at_least, since
 from support.udfs import (
     MAX_BYTES,
     MAX_RECORDS,
@@ -76,7 +76,7 @@ def test_results_that_are_not_as_declared(spark, numbers):
     def build():
         return numbers.select("id").mapInArrow(lambda batches: batches, "id string")
 
-    same_error(spark, build, "Unsupported")
+    same_error(spark, build, "UNSUPPORTED_CALL" if at_least("4.0") else "Unsupported")
 
 
 @since("4.1", "the setting")

@@ -8,7 +8,7 @@ import pytest
 from pyspark.sql import Observation
 from pyspark.sql import functions as F
 
-from support.lines import since
+from support.lines import at_least, since
 from support.udfs import (
     FAMILIES,
     MAX_BYTES,
@@ -116,7 +116,9 @@ def test_joins_aggregates_and_ordered_limits(spark, numbers):
     same_rows(
         spark, lambda: left.join(right, left.k.eqNullSafe(right.j)).groupBy("k").agg(F.max("word"))
     )
-    same_rows(spark, lambda: numbers.orderBy(F.desc("id")).select(bucket("id")).offset(990))
+    same_rows(spark, lambda: numbers.orderBy(F.desc("id")).select(bucket("id")).limit(10))
+    if at_least("3.5"):
+        same_rows(spark, lambda: numbers.orderBy(F.desc("id")).select(bucket("id")).offset(990))
 
 
 def test_observed_metrics_below_and_above(numbers):
@@ -138,6 +140,7 @@ def test_streaming(spark, numbers, tmp_path):
     assert sorted(spark.table("counts").collect()) == [("(0,)", 100), ("(1,)", 100)]
 
 
+@since("3.5", "useArrow")
 def test_results_are_coerced_as_on_stock(spark, numbers):
     calls = [plain_udf(lambda i: i / 2, kind)("id") for kind in ("string", "long")]
     same_rows(spark, lambda: numbers.select(*calls))

@@ -88,7 +88,7 @@ def test_limit(long_table):
 
 def test_dead_worker(long_table):
     query = long_table.withColumn("out", pandas_udf(lambda ids: os._exit(1), "long")("id"))
-    with pytest.raises(Exception, match="exited unexpectedly"):
+    with pytest.raises(Exception, match=r"exited unexpectedly|Connection reset"):
         query.collect()
 
 

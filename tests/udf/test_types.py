@@ -14,6 +14,7 @@ from support.udfs import (
     arrow_udf,
     echo,
     plain_udf,
+    same_error,
     same_rows,
     settings,
 )
@@ -90,7 +91,8 @@ def test_common_types_from_each_source(spark, rows, stored, source):
     table = {
         "no dictionary": lambda: stored(rows, **{"parquet.enable.dictionary": "false"}),
         "orc": lambda: stored(rows, "orc"),
-        "rows": lambda: rows,
+        # Before 4.1, a UDF cannot return a type whose nested values are never null.
+        "rows": lambda: rows if at_least("4.1") else stored(rows).localCheckpoint(),
         "cache": lambda: rows.select("id", "flag", "tiny", "whole", "precise").cache(),
     }[source]()
     with settings(spark, {OFF_HEAP: True, SCAN_ROWS: 64, MAX_RECORDS: 100}):
@@ -181,6 +183,11 @@ def test_duplicate_field_names(spark):
     table = spark.range(0, 5, 1, 1).selectExpr("id", "named_struct('a', id, 'a', -id) AS twins")
     table = table.localCheckpoint()
     shown = arrow_udf(lambda _, twins: pa.array(map(repr, twins.to_pylist())), "string")
-    same_rows(
-        spark, lambda: table.select("*", shown(plain_udf(lambda i: i, "long")("id"), "twins"))
-    )
+
+    def build():
+        return table.select("*", shown(plain_udf(lambda i: i, "long")("id"), "twins"))
+
+    if at_least("4.2"):
+        same_error(spark, build, "DUPLICATED_FIELD_NAME")
+    else:
+        same_rows(spark, build)

@@ -20,7 +20,7 @@ ONE_WORKER = "local[1]"
 def connected():
     conf = {"spark.sql.session.timeZone": "America/Los_Angeles"}
     with connect_server(conf, ONE_WORKER) as server:
-        session = SparkSession.builder.remote(server.url).create()
+        session = SparkSession.builder.remote(server.url).getOrCreate()
         try:
             yield session
         finally:

@@ -67,6 +67,8 @@ class Driver:
         conf: dict[str, Any] = {
             "spark.driver.memory": "2g",
             "spark.log.level": "ERROR",
+            # On stock 4.2.0 a plain UDF hangs with this on.
+            "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled": "false",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
         }
@@ -120,7 +122,8 @@ class Driver:
         """The query with a built-in for the UDF, plus the bare functions spread over the cores."""
         without_python = self.workload.query_without_python
         query = min(_seconds_to_write(without_python(self.source)) for _ in range(4))
-        sample = self.source.selectExpr(*self.workload.arguments).limit(SAMPLE_ROWS).toArrow()
+        rows: Any = self.source.selectExpr(*self.workload.arguments).limit(SAMPLE_ROWS)
+        sample = pa.Table.from_batches(rows._collect_as_arrow())
         functions = 0.0
         for batch in sample.combine_chunks().to_batches(BATCH_ROWS):
             columns = batch.columns

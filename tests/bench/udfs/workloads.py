@@ -15,6 +15,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bench.udfs import tables
+from support.lines import at_least
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Api:
 
 PANDAS = Api(F.pandas_udf, pa.Array.to_pandas)
 PANDAS_ITERATOR = replace(PANDAS, call=lambda function, column: next(function(iter([column]))))
-ARROW = Api(F.arrow_udf, lambda column: column)
+ARROW = Api(lambda function, returns: F.arrow_udf(function, returns), lambda column: column)
 PLAIN = Api(
     lambda function, returns: F.udf(function, returns, useArrow=True),
     pa.Array.to_pylist,
@@ -183,4 +184,10 @@ OTHER_SHAPES = [
     MapInPandas("map_in_pandas", tables.MIXED, ("x",), (LINEAR,), "2 * x + 1"),
 ]
 
-WORKLOADS = {workload.name: workload for workload in THROUGHPUT + OTHER_SHAPES}
+_FIRST_LINE = {ARROW: "4.1", PLAIN: "3.5"}
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in THROUGHPUT + OTHER_SHAPES
+    if all(at_least(_FIRST_LINE.get(call.api, "3.4")) for call in workload.calls)
+}

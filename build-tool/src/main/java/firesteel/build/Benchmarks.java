@@ -14,7 +14,9 @@ import org.apache.commons.io.FilenameUtils;
 record Benchmarks(Workspace workspace) {
   void runAll() throws IOException {
     for (String name : names()) {
-      run(name, List.of());
+      if (!workspace.lacksFeatureOf(name)) {
+        run(name, List.of());
+      }
     }
   }
 

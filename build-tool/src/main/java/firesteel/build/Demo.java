@@ -32,20 +32,10 @@ record Demo(Workspace workspace) {
     System.out.println(sideBySide("Firesteel\n" + ours[1], "Stock Spark\n" + theirs[1]));
 
     for (var example : Folders.files(examples).entrySet()) {
-      if (example.getKey().matches("[^/]+\\.py") && !example.getKey().equals(COMPARED) && !isOfAbsentFeature(example.getKey())) {
+      if (example.getKey().matches("[^/]+\\.py") && !example.getKey().equals(COMPARED) && !workspace.lacksFeatureOf(example.getKey())) {
         System.out.println(run(example.getValue(), firesteel, flights));
       }
     }
-  }
-
-  /** An example is named after its feature, in the singular. */
-  private boolean isOfAbsentFeature(String example) throws IOException {
-    for (Feature feature : Features.read(workspace.root()).all()) {
-      if (feature.name().startsWith(example.replace(".py", ""))) {
-        return feature.overlayFiles(workspace.line().name()).isEmpty();
-      }
-    }
-    return false;
   }
 
   private static String run(Path example, SparkHome home, Path flights) throws IOException {

@@ -29,6 +29,9 @@ record Tests(Workspace workspace, String markers) {
       failed.add("./build.sh mvn test");
     }
     for (Path suite : pythonSuites()) {
+      if (workspace.lacksFeatureOf(suite.toString())) {
+        continue;
+      }
       Progress.step("Running the tests in " + suite);
       Program pytest = workspace.pythonBesideStock().with("-m", "pytest", "-m", markers, suite);
       for (String file : Features.read(workspace.root()).absentFrom(workspace.line().name())) {
@@ -55,12 +58,6 @@ record Tests(Workspace workspace, String markers) {
       Folders.files(workspace.root().resolve(parent)).keySet().stream()
           .filter(name -> name.matches(TEST_FILE))
           .forEach(name -> suites.add(parent.resolve(Path.of(name).getName(0))));
-    }
-    // A feature's end-to-end tests are in a folder of its name.
-    for (Feature feature : Features.read(workspace.root()).all()) {
-      if (feature.overlayFiles(workspace.line().name()).isEmpty()) {
-        suites.remove(Path.of("tests", feature.name()));
-      }
     }
     return suites;
   }

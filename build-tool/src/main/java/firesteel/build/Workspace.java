@@ -1,4 +1,7 @@
 package firesteel.build;
+import org.apache.commons.io.FilenameUtils;
+import firesteel.build.feature.Features;
+import firesteel.build.feature.Feature;
 
 import firesteel.build.dist.Distribution;
 import firesteel.build.dist.SparkHome;
@@ -70,6 +73,16 @@ final class Workspace {
 
   PythonEnvironment python() {
     return python;
+  }
+
+  /** Whether a test folder, a benchmark or an example is named after a feature of other lines. */
+  boolean lacksFeatureOf(String name) throws IOException {
+    for (Feature feature : Features.read(root).all()) {
+      if (feature.name().startsWith(FilenameUtils.getBaseName(name))) {
+        return feature.overlayFiles(line.name()).isEmpty();
+      }
+    }
+    return false;
   }
 
   /** Puts the flights that left New York in 2013 into the folder, and returns the CSV file. */

@@ -17,8 +17,12 @@ def condition_of(error: PySparkException) -> str:
     return error.getErrorClass() or ""
 
 
+class _NoSparkContext(PySparkNotImplementedError, AttributeError):
+    """The error that programs know from this version, and one that `hasattr` understands."""
+
+
 def no_spark_context(advice: str) -> PySparkException:
-    error = PySparkNotImplementedError(None, "NOT_IMPLEMENTED", {"feature": "sparkContext()"})
+    error = _NoSparkContext(None, "NOT_IMPLEMENTED", {"feature": "sparkContext()"})
     error.message += f" {advice}"
     return error
 
