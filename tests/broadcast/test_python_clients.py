@@ -9,7 +9,7 @@ import pytest
 from pyspark.errors import PySparkAttributeError, PySparkException
 
 from support.broadcasts import AIRPORTS, CODES, codes_by_udf, session
-from support.lines import at_least, since
+from support.lines import since
 from support.servers import environment_of
 
 VIA_SPARK_CONTEXT = "spark.connect.broadcast.viaSparkContext"

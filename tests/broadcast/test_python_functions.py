@@ -69,7 +69,9 @@ def test_map_in_pandas_and_arrow(any_spark, airports):
 
     def record_batches(batches):
         for batch in batches:
-            yield pa.RecordBatch.from_pydict({"code": [airports.value[k] for k in batch["id"].to_pylist()]})
+            yield pa.RecordBatch.from_pydict(
+                {"code": [airports.value[k] for k in batch["id"].to_pylist()]}
+            )
 
     assert column(keys(any_spark).mapInPandas(frames, "code string")) == CODES
     assert column(keys(any_spark).mapInArrow(record_batches, "code string")) == CODES

@@ -86,6 +86,16 @@ def test_limit(long_table):
     assert long_table.where(odd("id")).limit(2).collect() == [(1, "1"), (3, "3")]
 
 
+def test_a_limit_over_vectors_that_their_source_frees(spark, long_table):
+    odd = pandas_udf(lambda ids: ids % 2 == 1, "boolean")
+    cached = long_table.select("id").limit(500_000).cache()
+    with settings(spark, {"spark.sql.sources.useV1SourceList": ""}):
+        for source in (cached, spark.read.parquet(*long_table.inputFiles())):
+            for _ in range(4):
+                assert source.where(odd("id")).limit(1).first().id == 1
+    cached.unpersist()
+
+
 def test_dead_worker(long_table):
     query = long_table.withColumn("out", pandas_udf(lambda ids: os._exit(1), "long")("id"))
     with pytest.raises(Exception, match=r"exited unexpectedly|Connection reset"):

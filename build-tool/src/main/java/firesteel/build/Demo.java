@@ -1,6 +1,4 @@
 package firesteel.build;
-import firesteel.build.feature.Features;
-import firesteel.build.feature.Feature;
 
 import firesteel.build.dist.SparkHome;
 import firesteel.build.system.BuildException;
@@ -32,7 +30,9 @@ record Demo(Workspace workspace) {
     System.out.println(sideBySide("Firesteel\n" + ours[1], "Stock Spark\n" + theirs[1]));
 
     for (var example : Folders.files(examples).entrySet()) {
-      if (example.getKey().matches("[^/]+\\.py") && !example.getKey().equals(COMPARED) && !workspace.lacksFeatureOf(example.getKey())) {
+      if (example.getKey().matches("[^/]+\\.py")
+          && !example.getKey().equals(COMPARED)
+          && !workspace.lacksFeatureOf(example.getKey())) {
         System.out.println(run(example.getValue(), firesteel, flights));
       }
     }

@@ -1,7 +1,6 @@
 package firesteel.build;
-import firesteel.build.feature.Feature;
-import firesteel.build.feature.Features;
 
+import firesteel.build.feature.Features;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Program;

@@ -64,7 +64,9 @@ final class VerifyCommand implements Callable<Integer> {
       Progress.step("Checking " + release.home() + " against its download");
       SortedMap<String, Path> official =
           OfficialFiles.checked(
-              release.home(), workspace.downloads().get(release.line().release()), Release.addedJars(release.line(), workspace.downloads()));
+              release.home(),
+              workspace.downloads().get(release.line().release()),
+              Release.addedJars(release.line(), workspace.downloads()));
       // Staged afresh, so that an edit to a copy cannot pass for a patch's.
       Folders.delete(workspace.work().resolve("patched"));
       SortedMap<String, Path> built = distribution.contents(workspace.overlay(), staging);

@@ -1,10 +1,9 @@
 package firesteel.build;
-import org.apache.commons.io.FilenameUtils;
-import firesteel.build.feature.Features;
-import firesteel.build.feature.Feature;
 
 import firesteel.build.dist.Distribution;
 import firesteel.build.dist.SparkHome;
+import firesteel.build.feature.Feature;
+import firesteel.build.feature.Features;
 import firesteel.build.fetch.Downloads;
 import firesteel.build.fetch.PythonEnvironment;
 import firesteel.build.fetch.Registries;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.FilenameUtils;
 
 /** One line of a checkout: where its things are, and the steps from the lock to a Spark home. */
 final class Workspace {

@@ -40,4 +40,5 @@ def receive_broadcasts(infile: IO[bytes]) -> None:
     """Reads what BroadcastSendingRunner sends to a streaming worker."""
     for _ in range(read_int(infile)):
         broadcast_id = read_long(infile)
-        _broadcastRegistry[broadcast_id] = _Received(infile.read(read_int(infile)))
+        blocks = iter(lambda: infile.read(read_int(infile)), b"")
+        _broadcastRegistry[broadcast_id] = _Received(b"".join(blocks))

@@ -1,20 +1,21 @@
 package firesteel.build.feature;
-import firesteel.build.lock.LineRange;
-import java.util.regex.Matcher;
-import java.util.Map;
 
+import firesteel.build.lock.LineRange;
 import firesteel.build.series.Patch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The patches and the overlay code that go upstream together. */
 public final class Feature {
-  private static final Pattern SHIM = Pattern.compile("[^/]+/src/spark-(" + LineRange.SYNTAX + ")/.*");
+  private static final Pattern SHIM =
+      Pattern.compile("[^/]+/src/spark-(" + LineRange.SYNTAX + ")/.*");
 
   private final Path root;
   private final Path folder;
@@ -67,6 +68,7 @@ public final class Feature {
     Matcher shim = SHIM.matcher(file);
     return (!shim.matches() || new LineRange(shim.group(1)).contains(line))
         && ranges.entrySet().stream()
-            .allMatch(rule -> !rule.getKey().matches(Path.of(file)) || rule.getValue().contains(line));
+            .allMatch(
+                rule -> !rule.getKey().matches(Path.of(file)) || rule.getValue().contains(line));
   }
 }

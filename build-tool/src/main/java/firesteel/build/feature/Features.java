@@ -1,9 +1,6 @@
 package firesteel.build.feature;
-import firesteel.build.lock.LineRange;
-import java.util.TreeSet;
-import java.util.HashMap;
-import java.util.Map;
 
+import firesteel.build.lock.LineRange;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
 import java.io.IOException;
@@ -14,10 +11,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -79,16 +79,21 @@ public record Features(List<Feature> all) {
 
   private static Feature feature(Path root, Path file) throws IOException {
     TomlParseResult toml = parse(file);
-    if (!Set.of(OVERLAY, LINES).containsAll(toml.keySet()) || !toml.isArray(OVERLAY)
+    if (!Set.of(OVERLAY, LINES).containsAll(toml.keySet())
+        || !toml.isArray(OVERLAY)
         || (toml.contains(LINES) && !toml.isTable(LINES))) {
-      throw malformed(file, "it must have one key, `overlay`, with a list of globs, and may have a table `lines`.");
+      throw malformed(
+          file,
+          "it must have one key, `overlay`, with a list of globs, and may have a table `lines`.");
     }
     List<PathMatcher> globs = new ArrayList<>();
     toml.getArray(OVERLAY).toList().forEach(glob -> globs.add(matcher(glob, file)));
     Map<PathMatcher, LineRange> ranges = new HashMap<>();
     for (var rule : toml.getTableOrEmpty(LINES).entrySet()) {
       if (!(rule.getValue() instanceof String range && range.matches(LineRange.SYNTAX))) {
-        throw malformed(file, "the lines of %s must be a quoted range, such as \"4.1+\".".formatted(rule.getKey()));
+        throw malformed(
+            file,
+            "the lines of %s must be a quoted range, such as \"4.1+\".".formatted(rule.getKey()));
       }
       ranges.put(matcher(rule.getKey(), file), new LineRange(range));
     }

@@ -1,5 +1,4 @@
 package firesteel.build.fetch;
-import java.util.TreeMap;
 
 import firesteel.build.lock.Line;
 import firesteel.build.system.Archives;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.TreeMap;
 
 /** The official release, laid out as a Spark home. Nothing runs in it, so it stays as published. */
 public record Release(Line line, Path home) {
@@ -60,7 +60,9 @@ public record Release(Line line, Path home) {
   /** The downloads of the jars that the pyspark package lacks, by their names in a Spark home. */
   public static Map<String, Path> addedJars(Line line, Downloads downloads) throws IOException {
     Map<String, Path> jars = new TreeMap<>();
-    downloads.getAll(line.jars().values()).forEach((jar, file) -> jars.put("jars/" + jar.fileName(), file));
+    downloads
+        .getAll(line.jars().values())
+        .forEach((jar, file) -> jars.put("jars/" + jar.fileName(), file));
     return jars;
   }
 

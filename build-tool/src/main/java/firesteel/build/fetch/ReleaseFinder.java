@@ -37,7 +37,8 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
         jars,
         name ->
             Optional.of(name.replaceFirst("^deps/jars/", ""))
-                .filter(jar -> jar.matches(SCALA_LIBRARY + "|spark-(core|common-utils|connect)_.*")));
+                .filter(
+                    jar -> jar.matches(SCALA_LIBRARY + "|spark-(core|common-utils|connect)_.*")));
     String commit =
         Optional.ofNullable(Release.versionInfo(jars).getProperty("revision"))
             .filter(revision -> revision.matches("\\p{XDigit}{40}"))
@@ -58,8 +59,12 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
     }
     String name = Line.minorOf(version);
     SortedMap<String, Artifact> sources = new TreeMap<>();
-    model.sources().forEach(
-        (path, jar) -> sources.put(path.replace(Line.connectPath(model.name()), Line.connectPath(name)), jar));
+    model
+        .sources()
+        .forEach(
+            (path, jar) ->
+                sources.put(
+                    path.replace(Line.connectPath(model.name()), Line.connectPath(name)), jar));
     return Optional.of(
         new Line(
             name,

@@ -1,10 +1,8 @@
 package firesteel.build.lock;
-import java.util.stream.Stream;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 
 /**
  * A Spark minor version, and the release of it that Firesteel is built from.

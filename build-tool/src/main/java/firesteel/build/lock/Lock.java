@@ -1,10 +1,10 @@
 package firesteel.build.lock;
-import java.util.TreeMap;
 
 import firesteel.build.system.BuildException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The content of {@code upstream.lock}. */

@@ -1,13 +1,8 @@
 package firesteel.build.overlay;
-import java.util.TreeMap;
-import firesteel.build.feature.Features;
-import java.util.stream.Collectors;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Set;
 
 import static firesteel.build.series.UpstreamSources.protoRoot;
 
+import firesteel.build.feature.Features;
 import firesteel.build.fetch.Downloads;
 import firesteel.build.fetch.Release;
 import firesteel.build.lock.Line;
@@ -26,9 +21,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Model;
 

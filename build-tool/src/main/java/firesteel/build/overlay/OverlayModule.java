@@ -1,8 +1,6 @@
 package firesteel.build.overlay;
-import java.util.SortedMap;
-import java.util.Set;
-import firesteel.build.lock.Line;
 
+import firesteel.build.lock.Line;
 import firesteel.build.system.Fingerprint;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Maven;
@@ -13,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Model;
 
@@ -42,7 +42,10 @@ public record OverlayModule(
           new OverlayModule(
               project.getArtifactId(),
               folder,
-              project.getProperties().getProperty("upstream.path", name).replace("${connect.path}", Line.connectPath(line)),
+              project
+                  .getProperties()
+                  .getProperty("upstream.path", name)
+                  .replace("${connect.path}", Line.connectPath(line)),
               Optional.ofNullable(project.getProperties().getProperty("upstream.needs")),
               project.getDependencies().stream().map(Dependency::getArtifactId).toList(),
               folder.resolve("target").resolve(line)));
@@ -55,7 +58,8 @@ public record OverlayModule(
   }
 
   /** Covers the module's own inputs and, through theirs, those of the modules that it uses. */
-  String fingerprint(String shared, Path patched, Set<String> absent, Map<String, String> earlierModules)
+  String fingerprint(
+      String shared, Path patched, Set<String> absent, Map<String, String> earlierModules)
       throws IOException {
     Fingerprint fingerprint = new Fingerprint().text(shared).files(folder.resolve("pom.xml"));
     dependencies.forEach(module -> fingerprint.text(earlierModules.getOrDefault(module, "")));

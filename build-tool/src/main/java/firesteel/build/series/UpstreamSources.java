@@ -1,11 +1,11 @@
 package firesteel.build.series;
-import firesteel.build.lock.Line;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import firesteel.build.fetch.Downloads;
 import firesteel.build.fetch.Release;
 import firesteel.build.lock.Artifact;
+import firesteel.build.lock.Line;
 import firesteel.build.system.Archives;
 import firesteel.build.system.Fingerprint;
 import firesteel.build.system.Folders;

@@ -1,6 +1,4 @@
 package firesteel.build.verify;
-import java.util.Set;
-import java.util.Map;
 
 import firesteel.build.fetch.Release;
 import firesteel.build.system.BuildException;
@@ -9,7 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -25,7 +25,8 @@ public final class OfficialFiles {
   private OfficialFiles() {}
 
   /** The files of the unpacked release by name, once they are known to be the download's. */
-  public static SortedMap<String, Path> checked(Path home, Path download, Map<String, Path> addedJars) throws IOException {
+  public static SortedMap<String, Path> checked(
+      Path home, Path download, Map<String, Path> addedJars) throws IOException {
     SortedMap<String, Path> files = Folders.files(home);
     SortedSet<String> altered = new TreeSet<>(files.keySet());
     altered.remove(WRITTEN);

@@ -60,7 +60,10 @@ public final class Origins {
     }
     Map<String, Set<String>> patchers = patchers(features, root, line);
     for (var file : Folders.files(patched).entrySet()) {
-      String source = patchers.containsKey(file.getKey()) ? file.getKey() : protoRoot(line) + "/" + proto(file.getValue());
+      String source =
+          patchers.containsKey(file.getKey())
+              ? file.getKey()
+              : protoRoot(line) + "/" + proto(file.getValue());
       origins.add(file.getKey(), file.getValue(), patchers.getOrDefault(source, Set.of()));
     }
     return origins;

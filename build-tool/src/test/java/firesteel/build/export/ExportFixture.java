@@ -33,7 +33,15 @@ final class ExportFixture {
 
   private static final Line LINE =
       new Line(
-          "4.1", "4.1.2", "", "2.13.17", null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+          "4.1",
+          "4.1.2",
+          "",
+          "2.13.17",
+          null,
+          new TreeMap<>(),
+          new TreeMap<>(),
+          new TreeMap<>(),
+          new TreeMap<>());
 
   final Path root;
   final Git spark;

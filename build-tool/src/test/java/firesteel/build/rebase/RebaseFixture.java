@@ -145,7 +145,8 @@ final class RebaseFixture implements Releases {
     var none = new TreeMap<String, Artifact>();
     String commit = "d".repeat(40);
     Line line =
-        new Line(Line.minorOf(version), version, commit, "2.13.18", release, none, none, none, none);
+        new Line(
+            Line.minorOf(version), version, commit, "2.13.18", release, none, none, none, none);
     return Optional.of(line).filter(unused -> Files.exists(release(version)));
   }
 

@@ -96,6 +96,7 @@ class AccountingTest {
     assertThatThrownBy(() -> OfficialFiles.checked(home, download, Map.of()))
         .hasMessageContainingAll("no longer the official release", "bin/run", "jars/extra.jar");
     Files.delete(script);
-    assertThatThrownBy(() -> OfficialFiles.checked(home, download, Map.of())).hasMessageContaining("bin/run");
+    assertThatThrownBy(() -> OfficialFiles.checked(home, download, Map.of()))
+        .hasMessageContaining("bin/run");
   }
 }

@@ -1,12 +1,15 @@
 import io
 import os
 import tempfile
+import unittest
 from contextlib import redirect_stdout
 from pathlib import Path
 from unittest import mock
 
+import pyspark.sql.connect.proto as pb2
 from pyspark import pipelines as dp
 from pyspark.errors import PySparkException
+from pyspark.pipelines import query_function_guard
 from pyspark.pipelines.graph_element_registry import graph_element_registration_context
 from pyspark.pipelines.spark_connect_graph_element_registry import SparkConnectGraphElementRegistry
 from pyspark.pipelines.spark_connect_pipeline import (
@@ -75,3 +78,20 @@ class QueryFunctionTests(connectutils.ReusedConnectTestCase):
         with redirect_stdout(log), self.assertRaisesRegex(PySparkException, "errors: .*counter"):
             self.dry_run(counter, source)
         self.assertIn("PIPELINE_QUERY_FUNCTION.NEEDS_ROWS", log.getvalue())
+
+
+class GuardTests(unittest.TestCase):
+    def test_every_catalog_request_that_changes_something_is_refused(self):
+        questions = ("current_", "list_", "get_", "is_")
+        refused_by_spark = {
+            "set_current_catalog",
+            "set_current_database",
+            "drop_temp_view",
+            "drop_global_temp_view",
+        }
+        changes = {
+            name
+            for name in pb2.Catalog.DESCRIPTOR.fields_by_name
+            if not name.startswith(questions) and not name.endswith("_exists")
+        }
+        self.assertEqual(changes - query_function_guard._ADVICE.keys(), refused_by_spark)

@@ -21,8 +21,7 @@ public final class BroadcastCommands {
       Command command, ExecuteHolder execution, StreamObserver<ExecutePlanResponse> responses) {
     SessionHolder holder = execution.sessionHolder();
     BroadcastRegistry registry = holder.broadcasts();
-    ExecutePlanResponse.Builder response =
-SessionCalls.planResponse(holder);
+    ExecutePlanResponse.Builder response = SessionCalls.planResponse(holder);
     switch (command.getCommandTypeCase()) {
       case CREATE_BROADCAST_COMMAND ->
           response.setCreateBroadcastResult(create(holder, command.getCreateBroadcastCommand()));

@@ -32,7 +32,6 @@ final class ValueFile {
     return size;
   }
 
-
   static ValueFile allocate(long size) {
     File file = SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2();
     return new ValueFile(file.toPath(), size);

@@ -1,12 +1,18 @@
 package org.apache.spark.sql.connect.broadcast
 
-import org.apache.spark.connect.proto.{AddArtifactsRequest, AddArtifactsResponse, ExecutePlanResponse}
+import org.apache.spark.connect.proto.{
+  AddArtifactsRequest,
+  AddArtifactsResponse,
+  ExecutePlanResponse
+}
 import org.apache.spark.sql.connect.service.{SessionHolder, SparkConnectService}
 
 /** How requests and responses name their session. */
 private[broadcast] object SessionCalls {
   def sessionOf(request: AddArtifactsRequest): SessionHolder =
-    SparkConnectService.getOrCreateIsolatedSession(request.getUserContext.getUserId, request.getSessionId)
+    SparkConnectService.getOrCreateIsolatedSession(
+      request.getUserContext.getUserId,
+      request.getSessionId)
 
   def planResponse(holder: SessionHolder): ExecutePlanResponse.Builder =
     ExecutePlanResponse.newBuilder().setSessionId(holder.sessionId)

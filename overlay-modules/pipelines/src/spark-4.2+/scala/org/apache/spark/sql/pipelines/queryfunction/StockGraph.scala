@@ -13,5 +13,7 @@ private[queryfunction] object StockGraph {
 
   def loadAsBatch(input: Input): DataFrame = input.load(asStreaming = false)
 
-  def withWarningsOf(reads: Seq[FlowFunctionResult], result: FlowFunctionResult): FlowFunctionResult = result
+  def withWarningsOf(
+      reads: Seq[FlowFunctionResult],
+      result: FlowFunctionResult): FlowFunctionResult = result
 }

@@ -22,41 +22,41 @@ interface ByteSpans extends Spans {
 
   /** A vector of a Parquet scan, without a dictionary. */
   private static ByteSpans ofWritable(WritableColumnVector vector) {
- return new ByteSpans() {
-    @Override
-    public int start(int row) {
-      return vector.getArrayOffset(row);
-    }
+    return new ByteSpans() {
+      @Override
+      public int start(int row) {
+        return vector.getArrayOffset(row);
+      }
 
-    @Override
-    public int length(int row) {
-      return vector.getArrayLength(row);
-    }
+      @Override
+      public int length(int row) {
+        return vector.getArrayLength(row);
+      }
 
-    @Override
-    public void copy(int start, int length, byte[] target, int targetStart) {
-      vector.arrayData().getByteBuffer(start, length).get(target, targetStart, length);
-    }
-};
+      @Override
+      public void copy(int start, int length, byte[] target, int targetStart) {
+        vector.arrayData().getByteBuffer(start, length).get(target, targetStart, length);
+      }
+    };
   }
 
   /** An Arrow vector with 32-bit offsets. */
   private static ByteSpans ofArrow(ArrowBuf offsets, ArrowBuf data) {
- return new ByteSpans() {
-    @Override
-    public int start(int row) {
-      return offsets.getInt(row * 4L);
-    }
+    return new ByteSpans() {
+      @Override
+      public int start(int row) {
+        return offsets.getInt(row * 4L);
+      }
 
-    @Override
-    public int length(int row) {
-      return start(row + 1) - start(row);
-    }
+      @Override
+      public int length(int row) {
+        return start(row + 1) - start(row);
+      }
 
-    @Override
-    public void copy(int start, int length, byte[] target, int targetStart) {
-      data.getBytes(start, target, targetStart, length);
-    }
-};
+      @Override
+      public void copy(int start, int length, byte[] target, int targetStart) {
+        data.getBytes(start, target, targetStart, length);
+      }
+    };
   }
 }

@@ -16,8 +16,9 @@ import org.apache.spark.sql.types.StructType;
  * The pass-through columns of the rows that wait for their result, first in, first out.
  *
  * <p>Chunks in memory are charged to the task's execution memory, and all go to disk when the queue
- * or another consumer is refused more. So the chunks on disk are always the older ones. One thread may add while another takes, and any may call {@link #spill}. {@link #close} must be called when the task
- * ends.
+ * or another consumer is refused more. So the chunks on disk are always the older ones. One thread
+ * may add while another takes, and any may call {@link #spill}. {@link #close} must be called when
+ * the task ends.
  */
 final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   /** Where a backlog starts. Chunks of as many bytes are kept for reuse. */

@@ -24,41 +24,41 @@ interface ElementSpans extends Spans {
 
   /** A vector of a Parquet scan. */
   private static ElementSpans ofWritable(WritableColumnVector vector) {
- return new ElementSpans() {
-    @Override
-    public int start(int row) {
-      return vector.getArrayOffset(row);
-    }
+    return new ElementSpans() {
+      @Override
+      public int start(int row) {
+        return vector.getArrayOffset(row);
+      }
 
-    @Override
-    public int length(int row) {
-      return vector.getArrayLength(row);
-    }
+      @Override
+      public int length(int row) {
+        return vector.getArrayLength(row);
+      }
 
-    @Override
-    public ColumnVector elements() {
-      return vector.dataType() instanceof MapType ? vector : vector.arrayData();
-    }
-};
+      @Override
+      public ColumnVector elements() {
+        return vector.dataType() instanceof MapType ? vector : vector.arrayData();
+      }
+    };
   }
 
   /** An Arrow list or map. */
   private static ElementSpans ofArrow(ListVector vector) {
- return new ElementSpans() {
-    @Override
-    public int start(int row) {
-      return vector.getElementStartIndex(row);
-    }
+    return new ElementSpans() {
+      @Override
+      public int start(int row) {
+        return vector.getElementStartIndex(row);
+      }
 
-    @Override
-    public int length(int row) {
-      return vector.getElementEndIndex(row) - start(row);
-    }
+      @Override
+      public int length(int row) {
+        return vector.getElementEndIndex(row) - start(row);
+      }
 
-    @Override
-    public ColumnVector elements() {
-      return new ArrowColumnVector(vector.getDataVector());
-    }
-};
+      @Override
+      public ColumnVector elements() {
+        return new ArrowColumnVector(vector.getDataVector());
+      }
+    };
   }
 }

@@ -30,7 +30,9 @@ private[sql] case class ColumnarCursorExec(child: SparkPlan)
   override protected def canCheckLimitNotReached: Boolean = true
 
   override def inputRDD: RDD[InternalRow] =
-    child.executeColumnar().mapPartitionsInternal(in => Batches.rowsOf(Batches.releasing(in)))
+    child
+      .executeColumnar()
+      .mapPartitionsInternal(in => Batches.rowsOf(Batches.releasing(ChildOutput.batches(in))))
 
   override protected def doExecute(): RDD[InternalRow] = {
     val attributes = output

@@ -12,14 +12,14 @@ private[columnar] object ColumnarInput {
     child match {
       case _ if child.supportsColumnar =>
         Some(child.executeColumnar().mapPartitionsInternal { in =>
-          consume(WindowReader.of(Batches.asJava(Batches.releasing(in))))
+          consume(WindowReader.of(Batches.asJava(Batches.releasing(ChildOutput.batches(in)))))
         })
       case stage: WholeStageCodegenExec =>
         for {
           cursor <- SelectionStage.cursorOf(stage)
           selection <- SelectionStage.compile(stage, cursor)
         } yield cursor.child.executeColumnar().mapPartitionsWithIndexInternal { (index, in) =>
-          consume(selection.read(index, Batches.releasing(in)))
+          consume(selection.read(index, Batches.releasing(ChildOutput.batches(in))))
         }
       case _ => None
     }

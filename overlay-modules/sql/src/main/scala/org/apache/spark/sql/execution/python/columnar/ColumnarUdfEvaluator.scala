@@ -52,7 +52,12 @@ private[columnar] class ColumnarUdfEvaluator(
     val borrowed = bare.filterNot(AttributeSet(passThrough).contains)
     val ways = routes(ordinalsOf(passThrough), passThrough, borrowed)
     run(Schemas.ofAttributes(passThrough)) {
-      new RowSplitter(Batches.asJava(rows), ways, computeFrom(input), row => row, _)
+      new RowSplitter(
+        Batches.asJava(ChildOutput.rows(rows)),
+        ways,
+        computeFrom(input),
+        row => row,
+        _)
     }
   }
 
@@ -75,7 +80,7 @@ private[columnar] class ColumnarUdfEvaluator(
     val packedSchema = Schemas.of(Seq(StringType))
     val ways = routes(Array(0), Nil, bare)
     val batches = run(packedSchema) {
-      new RowSplitter(Batches.asJava(rows), ways, computeFrom(input), pack, _)
+      new RowSplitter(Batches.asJava(ChildOutput.rows(rows)), ways, computeFrom(input), pack, _)
     }
 
     val unpacked = new UnsafeRow(passThrough.length)
@@ -100,7 +105,8 @@ private[columnar] class ColumnarUdfEvaluator(
       check((0 until batch.numCols).map(batch.column(_).dataType))
       batch
     }
-    val joiner = new ResultJoiner(Batches.asJava(received), Schemas.ofAttributes(results), queue, keptSchema)
+    val joiner =
+      new ResultJoiner(Batches.asJava(received), Schemas.ofAttributes(results), queue, keptSchema)
     Batches.asScala(joiner).map { batch =>
       metrics("numOutputBatches") += 1
       batch

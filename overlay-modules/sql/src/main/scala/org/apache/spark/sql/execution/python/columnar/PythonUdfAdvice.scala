@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.PythonUDF
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.execution.python.{ArrowEvalPythonExec, BatchEvalPythonExec}
+import org.apache.spark.sql.internal.SQLConf
 
 /** The section of `EXPLAIN` that says which Python UDFs run row by row, and what to do about it. */
 private[sql] object PythonUdfAdvice extends AdaptiveSparkPlanHelper {
@@ -27,10 +28,13 @@ private[sql] object PythonUdfAdvice extends AdaptiveSparkPlanHelper {
   }
 
   private def remedy(udf: PythonUDF, plan: SparkPlan): String = {
-    val toArrow = if (udf.evalType != PythonEvalType.SQL_BATCHED_UDF) {
+    val useArrow = if (StockPlans.udfHasUseArrow) "define it with useArrow=True, or " else ""
+    val toArrow = if (udf.evalType == PythonEvalType.SQL_BATCHED_UDF) {
+      s"${useArrow}set $ArrowKey=true before defining it,"
+    } else if (SQLConf.containsConfigKey(UdtFallbackKey)) {
       s"set $UdtFallbackKey=false"
     } else {
-      s"define it with useArrow=True, or set $ArrowKey=true before defining it,"
+      "give it no user-defined type,"
     }
     val enabled = ColumnarPythonConf.Enabled
     val toColumnar = if (plan.conf.getConf(enabled)) "" else s" and set ${enabled.key}=true"

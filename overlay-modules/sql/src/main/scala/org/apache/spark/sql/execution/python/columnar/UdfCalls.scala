@@ -35,5 +35,10 @@ private[columnar] class UdfCalls(udfs: Seq[PythonUDF]) {
   val arguments: Seq[Expression] = distinct.toList
 
   def forWorker(evalType: Int): WorkerCall =
-    WorkerCall(functions, evalType, parameters, Schemas.of(arguments.map(_.dataType)), isMap = false)
+    WorkerCall(
+      functions,
+      evalType,
+      parameters,
+      Schemas.of(arguments.map(_.dataType)),
+      isMap = false)
 }

@@ -8,6 +8,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Reads Spark's own plan nodes and batches. */
 private[columnar] object StockPlans {
+  val udfHasUseArrow: Boolean = false
+
   val columnarMap: PartialFunction[SparkPlan, ColumnarMapInBatchExec] = {
     case PythonMapInArrowExec(func, output, child) =>
       ColumnarMapInBatchExec(func, output, child, SQL_MAP_ARROW_ITER_UDF, isBarrier = false, None)

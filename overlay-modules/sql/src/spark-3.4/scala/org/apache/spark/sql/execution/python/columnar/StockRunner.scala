@@ -17,5 +17,15 @@ private[columnar] class RunnerSettings(@transient conf: SQLConf, val session: Wo
   val maxRecords: Int = conf.arrowMaxRecordsPerBatch
 }
 
-private[columnar] abstract class StockRunner(call: WorkerCall, settings: RunnerSettings, metrics: Map[String, SQLMetric])
-    extends ArrowPythonRunner(call.functions.map(_._1), call.evalType, call.offsets, call.schema, settings.timeZoneId, settings.workerConf, metrics)
+private[columnar] abstract class StockRunner(
+    call: WorkerCall,
+    settings: RunnerSettings,
+    metrics: Map[String, SQLMetric])
+    extends ArrowPythonRunner(
+      call.functions.map(_._1),
+      call.evalType,
+      call.offsets,
+      call.schema,
+      settings.timeZoneId,
+      settings.workerConf,
+      metrics)

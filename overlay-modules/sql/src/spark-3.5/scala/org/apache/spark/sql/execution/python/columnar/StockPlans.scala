@@ -8,6 +8,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Reads Spark's own plan nodes and batches. */
 private[columnar] object StockPlans {
+  val udfHasUseArrow: Boolean = true
+
   val columnarMap: PartialFunction[SparkPlan, ColumnarMapInBatchExec] = {
     case PythonMapInArrowExec(func, output, child, barrier) =>
       ColumnarMapInBatchExec(func, output, child, SQL_MAP_ARROW_ITER_UDF, barrier, None)

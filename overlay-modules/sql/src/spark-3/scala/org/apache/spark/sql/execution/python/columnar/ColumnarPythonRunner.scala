@@ -9,9 +9,12 @@ import org.apache.spark.TaskContext
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-
 /** Spark's runner, fed with whole Arrow batches instead of rows. It serves one task. */
-private[columnar] class ColumnarPythonRunner(call: WorkerCall, feed: ArgumentFeed, settings: RunnerSettings, sqlMetrics: Map[String, SQLMetric])
+private[columnar] class ColumnarPythonRunner(
+    call: WorkerCall,
+    feed: ArgumentFeed,
+    settings: RunnerSettings,
+    sqlMetrics: Map[String, SQLMetric])
     extends StockRunner(call, settings, sqlMetrics) {
 
   private val task = TaskContext.get()

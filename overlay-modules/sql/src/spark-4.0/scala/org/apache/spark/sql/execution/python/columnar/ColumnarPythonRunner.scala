@@ -11,7 +11,11 @@ import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 
 /** Spark's runner, fed with whole Arrow batches instead of rows. It serves one task. */
-private[columnar] class ColumnarPythonRunner(call: WorkerCall, feed: ArgumentFeed, settings: RunnerSettings, sqlMetrics: Map[String, SQLMetric])
+private[columnar] class ColumnarPythonRunner(
+    call: WorkerCall,
+    feed: ArgumentFeed,
+    settings: RunnerSettings,
+    sqlMetrics: Map[String, SQLMetric])
     extends StockRunner(call, settings, sqlMetrics) {
 
   feed.open(root.getSchema, SQLConf.get.arrowMaxRecordsPerBatch, SQLConf.get.arrowMaxBytesPerBatch)

@@ -5,7 +5,11 @@ import java.io.DataOutputStream
 import org.apache.spark.JobArtifactSet
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.execution.python.{ArrowPythonRunner, ArrowPythonWithNamedArgumentRunner, PythonUDFRunner}
+import org.apache.spark.sql.execution.python.{
+  ArrowPythonRunner,
+  ArrowPythonWithNamedArgumentRunner,
+  PythonUDFRunner
+}
 import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
 import org.apache.spark.sql.internal.SQLConf
 
@@ -23,8 +27,21 @@ private[columnar] class RunnerSettings(@transient conf: SQLConf, val session: Wo
   val profiler: Option[String] = conf.pythonUDFProfiler
 }
 
-private[columnar] abstract class StockRunner(call: WorkerCall, settings: RunnerSettings, metrics: Map[String, SQLMetric])
-    extends ArrowPythonWithNamedArgumentRunner(call.functions, call.evalType, call.parameters.map(_.map(p => ArgumentMetadata(p.offset, p.name))), call.schema, settings.timeZoneId, settings.largeVarTypes, settings.workerConf, metrics, settings.session.artifactId, settings.profiler) {
+private[columnar] abstract class StockRunner(
+    call: WorkerCall,
+    settings: RunnerSettings,
+    metrics: Map[String, SQLMetric])
+    extends ArrowPythonWithNamedArgumentRunner(
+      call.functions,
+      call.evalType,
+      call.parameters.map(_.map(p => ArgumentMetadata(p.offset, p.name))),
+      call.schema,
+      settings.timeZoneId,
+      settings.largeVarTypes,
+      settings.workerConf,
+      metrics,
+      settings.session.artifactId,
+      settings.profiler) {
 
   // A map function's argument has no name, and its worker expects none.
   override protected def writeUDF(dataOut: DataOutputStream): Unit =

@@ -1,12 +1,12 @@
 package org.apache.spark.sql.execution.python.columnar;
 
 import java.util.Optional;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.VariantType;
-import org.apache.spark.sql.types.TimeType;
-import org.apache.spark.sql.types.GeometryType;
-import org.apache.spark.sql.types.GeographyType;
 import org.apache.spark.sql.execution.python.columnar.FixedWidthColumn.Kind;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.GeographyType;
+import org.apache.spark.sql.types.GeometryType;
+import org.apache.spark.sql.types.TimeType;
+import org.apache.spark.sql.types.VariantType;
 
 /** Columns for the types that not every version of Spark has. */
 final class NewerColumns {

@@ -21,7 +21,10 @@ private[columnar] object ResultTypes {
     val validates = SQLConf.get.pysparkArrowValidateSchema
     actual =>
       if (validates && !DataType.equalsIgnoreCompatibleNullability(actual, declared)) {
-        throw arrowDataTypeMismatchError(PythonEvalType.toString(evalType), Seq(declared), Seq(actual))
+        throw arrowDataTypeMismatchError(
+          PythonEvalType.toString(evalType),
+          Seq(declared),
+          Seq(actual))
       }
   }
 }

@@ -3,13 +3,13 @@ package org.apache.spark.sql.execution.python.columnar;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.catalyst.util.Geography;
 import org.apache.spark.sql.catalyst.util.Geometry;
 import org.apache.spark.sql.catalyst.util.STUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.GeometryType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.GeographyVal;
 import org.apache.spark.unsafe.types.GeometryVal;
 
@@ -31,27 +31,27 @@ final class SpatialColumn extends StructColumn {
     return new GenericInternalRow(new Object[] {srid, wkb});
   }
 
-    @Override
-    InternalRow fieldsOf(SpecializedGetters source, int ordinal) {
-      if (type instanceof GeometryType) {
-        GeometryVal geometry = source.getGeometry(ordinal);
-        return pair(STUtils.stSrid(geometry), STUtils.stAsBinary(geometry));
-      }
-      GeographyVal geography = source.getGeography(ordinal);
-      return pair(STUtils.stSrid(geography), STUtils.stAsBinary(geography));
+  @Override
+  InternalRow fieldsOf(SpecializedGetters source, int ordinal) {
+    if (type instanceof GeometryType) {
+      GeometryVal geometry = source.getGeometry(ordinal);
+      return pair(STUtils.stSrid(geometry), STUtils.stAsBinary(geometry));
     }
-
-    @Override
-    public GeometryVal getGeometry(int row) {
-      return isNullAt(row)
-          ? null
-          : Geometry.fromWkb(getChild(1).getBinary(row), getChild(0).getInt(row)).getValue();
-    }
-
-    @Override
-    public GeographyVal getGeography(int row) {
-      return isNullAt(row)
-          ? null
-          : Geography.fromWkb(getChild(1).getBinary(row), getChild(0).getInt(row)).getValue();
-    }
+    GeographyVal geography = source.getGeography(ordinal);
+    return pair(STUtils.stSrid(geography), STUtils.stAsBinary(geography));
   }
+
+  @Override
+  public GeometryVal getGeometry(int row) {
+    return isNullAt(row)
+        ? null
+        : Geometry.fromWkb(getChild(1).getBinary(row), getChild(0).getInt(row)).getValue();
+  }
+
+  @Override
+  public GeographyVal getGeography(int row) {
+    return isNullAt(row)
+        ? null
+        : Geography.fromWkb(getChild(1).getBinary(row), getChild(0).getInt(row)).getValue();
+  }
+}

@@ -3,12 +3,12 @@ package org.apache.spark.sql.execution.python.columnar;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.STUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.catalyst.util.STUtils;
-import org.apache.spark.sql.types.GeometryType;
 import org.apache.spark.sql.types.GeographyType;
+import org.apache.spark.sql.types.GeometryType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.BinaryView;
 
 /** Geometries and geographies, with the children that Arrow gives them. */

@@ -5,14 +5,19 @@ import java.io.DataOutputStream
 import org.apache.spark.JobArtifactSet
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.execution.python.{ArrowPythonRunner, ArrowPythonWithNamedArgumentRunner, PythonUDFRunner}
+import org.apache.spark.sql.execution.python.{
+  ArrowPythonRunner,
+  ArrowPythonWithNamedArgumentRunner,
+  PythonUDFRunner
+}
 import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
 import org.apache.spark.sql.internal.SQLConf
 
 /** The session that a plan was made in, as a worker knows it. */
 private[columnar] class WorkerSession(@transient plan: SparkPlan) extends Serializable {
   val artifactId: Option[String] = JobArtifactSet.getCurrentJobArtifactState.map(_.uuid)
-  val logId: Option[String] = Option(plan.session).filter(_.sessionState.conf.pythonWorkerLoggingEnabled).map(_.sessionUUID)
+  val logId: Option[String] =
+    Option(plan.session).filter(_.sessionState.conf.pythonWorkerLoggingEnabled).map(_.sessionUUID)
 }
 
 /** The settings of a runner that are read on the driver. */
@@ -23,8 +28,21 @@ private[columnar] class RunnerSettings(@transient conf: SQLConf, val session: Wo
   val workerConf: Map[String, String] = ArrowPythonRunner.getPythonRunnerConfMap(conf)
 }
 
-private[columnar] abstract class StockRunner(call: WorkerCall, settings: RunnerSettings, metrics: Map[String, SQLMetric])
-    extends ArrowPythonWithNamedArgumentRunner(call.functions, call.evalType, call.parameters.map(_.map(p => ArgumentMetadata(p.offset, p.name))), call.schema, settings.timeZoneId, settings.largeVarTypes, settings.workerConf, metrics, settings.session.artifactId, settings.session.logId) {
+private[columnar] abstract class StockRunner(
+    call: WorkerCall,
+    settings: RunnerSettings,
+    metrics: Map[String, SQLMetric])
+    extends ArrowPythonWithNamedArgumentRunner(
+      call.functions,
+      call.evalType,
+      call.parameters.map(_.map(p => ArgumentMetadata(p.offset, p.name))),
+      call.schema,
+      settings.timeZoneId,
+      settings.largeVarTypes,
+      settings.workerConf,
+      metrics,
+      settings.session.artifactId,
+      settings.session.logId) {
 
   // A map function's argument has no name, and its worker expects none.
   override protected def writeUDF(dataOut: DataOutputStream): Unit =

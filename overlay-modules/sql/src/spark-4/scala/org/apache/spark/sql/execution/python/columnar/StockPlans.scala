@@ -8,6 +8,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Reads Spark's own plan nodes and batches. */
 private[columnar] object StockPlans {
+  val udfHasUseArrow: Boolean = true
+
   val columnarMap: PartialFunction[SparkPlan, ColumnarMapInBatchExec] = {
     case MapInArrowExec(func, output, child, barrier, profile) =>
       ColumnarMapInBatchExec(func, output, child, SQL_MAP_ARROW_ITER_UDF, barrier, profile)

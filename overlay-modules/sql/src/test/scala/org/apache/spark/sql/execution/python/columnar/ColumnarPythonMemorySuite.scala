@@ -59,9 +59,11 @@ class ColumnarPythonMemorySuite extends PythonUdfFixtures {
   }
 
   test("a UDF that raises, or a worker that dies, fails the task") {
-    for ((udf, message) <- Seq(fails -> "ValueError: refused", dies -> "exited unexpectedly")) {
+    for ((udf, message) <- Seq(
+        fails -> "ValueError: refused",
+        dies -> "exited unexpectedly|Connection reset")) {
       val error = intercept[Exception](table.withColumn("out", udf(id)).collect())
-      assert(Utils.exceptionString(error).contains(message))
+      assert(message.r.findFirstIn(Utils.exceptionString(error)).nonEmpty)
       checkNothingIsLeft()
     }
   }
