@@ -36,7 +36,8 @@ names.destroy()
 
 
 def run(program, argument, folder, environment):
-    command = [sys.executable, "-B", "-c", program, argument]
+    (folder / "job.py").write_text(program)
+    command = [sys.executable, "-B", "job.py", argument]
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).splitlines()
 
 

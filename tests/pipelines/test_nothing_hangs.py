@@ -121,7 +121,8 @@ class RawClient:
         self.send(
             define_output={**self.graph, "output_name": "v", "output_type": "MATERIALIZED_VIEW"}
         )
-        self.send(define_flow={**self.graph, "flow_name": "v", "target_dataset_name": "v"})
+        flow = {"flow_name": "v", "target_dataset_name": "v", "relation_flow_details": {}}
+        self.send(define_flow={**self.graph, **flow})
 
     def send(self, **command):
         _, properties, _ = self.client.execute_command(pb2.Command(pipeline_command=command))

@@ -21,7 +21,7 @@ SCAN_ROWS = "spark.sql.parquet.columnarReaderBatchSize"
 OFF_HEAP = "spark.sql.columnVector.offheap.enabled"
 OPERATOR = "ColumnarArrowEvalPython"
 
-# Spark's row-based operator. 4.2 has a columnar path of its own, which can hang.
+# Spark's row-based operator. 4.2 also has a columnar path of its own, with other batches.
 STOCK = {ENABLED: False, "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled": False}
 
 
