@@ -1,6 +1,6 @@
 package org.apache.spark.sql.execution.python.columnar
 
-import java.io.DataOutputStream
+import java.io.{DataOutputStream, OutputStream}
 
 import org.apache.arrow.vector.VectorSchemaRoot
 import org.apache.arrow.vector.ipc.ArrowStreamWriter
@@ -21,7 +21,10 @@ private[columnar] class ColumnarPythonRunner(
   feed.open(root.getSchema, SQLConf.get.arrowMaxRecordsPerBatch, SQLConf.get.arrowMaxBytesPerBatch)
 
   // The runner frees its Arrow memory only at the end of the input, which a task may not reach.
-  TaskContext.get().addTaskCompletionListener[Unit](_ => root.close())
+  TaskContext.get().addTaskCompletionListener[Unit] { _ =>
+    writer = new ArrowStreamWriter(root, null, OutputStream.nullOutputStream())
+    close()
+  }
 
   override protected def prefersReading: Boolean = feed.isBacklogged
 
