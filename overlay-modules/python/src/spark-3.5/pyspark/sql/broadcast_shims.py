@@ -23,7 +23,7 @@ class _NoSparkContext(PySparkNotImplementedError, AttributeError):
 
 def no_spark_context(advice: str) -> PySparkException:
     error = _NoSparkContext(None, "NOT_IMPLEMENTED", {"feature": "sparkContext()"})
-    error.message += f" {advice}"
+    error.message += f" {advice}"  # type: ignore[attr-defined]
     return error
 
 
