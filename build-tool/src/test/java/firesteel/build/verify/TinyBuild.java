@@ -48,7 +48,7 @@ final class TinyBuild {
     }
     layOver(SQL_JAR, "sql/Plan.class", classFrom("Plan.scala"));
 
-    write("overlay-modules/sql/src/spark-4.1+/java/sql/red/Rule.java", "");
+    write("overlay-modules/sql/src/spark-1.1+/java/sql/red/Rule.java", "");
     layOver(SQL_JAR, "sql/red/Helper$1.class", classFrom("Rule.java"));
 
     patch("blue", UpstreamSources.protoRoot("1.2") + "/base.proto", "");
