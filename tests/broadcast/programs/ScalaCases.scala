@@ -1,5 +1,6 @@
 package programs
 
+import java.lang.invoke.{MethodHandles, MethodType}
 import java.nio.file.{Files, Paths}
 import java.util.UUID
 
@@ -165,7 +166,11 @@ object ScalaCases {
 
   // By name, so that this file also compiles on 4.0, which has no clones.
   private def cloneOf(parent: SparkSession): SparkSession =
-    parent.getClass.getMethod("cloneSession").invoke(parent).asInstanceOf[SparkSession]
+    MethodHandles
+      .publicLookup()
+      .findVirtual(parent.getClass, "cloneSession", MethodType.methodType(parent.getClass))
+      .invokeWithArguments(parent)
+      .asInstanceOf[SparkSession]
 
   private def cloneOutlivesParent(): String = {
     val parent = connect()
