@@ -1,8 +1,10 @@
 """Finds the most delayed flights for their route, with a broadcast variable on Spark Connect.
 
 Usage: python broadcast.py FLIGHTS_CSV
+It starts a server of its own, unless SPARK_REMOTE names one on this machine.
 """
 
+import os
 import sys
 
 import pandas as pd
@@ -11,12 +13,14 @@ from pyspark.sql import functions as F
 
 
 def main(flights_csv: str) -> None:
-    spark = (
-        SparkSession.builder.remote("local[2]")
-        .config("spark.connect.grpc.binding.address", "127.0.0.1")
-        .config("spark.ui.enabled", "false")
-        .getOrCreate()
-    )
+    builder = SparkSession.builder
+    if "SPARK_REMOTE" not in os.environ:
+        builder = (
+            builder.remote("local[2]")
+            .config("spark.connect.grpc.binding.address", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+        )
+    spark = builder.getOrCreate()
 
     # A model that lives in the client: the usual delay of each route, by hour of departure.
     history = pd.read_csv(flights_csv, usecols=["origin", "dest", "hour", "arr_delay"])
@@ -44,4 +48,4 @@ def main(flights_csv: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(os.path.abspath(sys.argv[1]))

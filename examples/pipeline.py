@@ -1,6 +1,7 @@
 """A Declarative Pipeline whose query functions look at the schemas of the views that they read.
 
 Usage: python pipeline.py FLIGHTS_CSV
+It starts a server of its own, unless SPARK_REMOTE names one on this machine.
 """
 
 import json
@@ -41,6 +42,23 @@ def define_datasets(spark: SparkSession) -> None:
         return spark.read.csv(path, header=True, inferSchema=True, nullValue="NA")
 
 
+def pipelines_command() -> list[str]:
+    if "SPARK_REMOTE" in os.environ:
+        # Unlike spark-pipelines, this needs no JVM.
+        return [sys.executable, "-m", "pyspark.pipelines.cli"]
+    return [
+        "spark-pipelines",
+        "--conf=spark.connect.grpc.binding.address=127.0.0.1",
+        "--conf=spark.ui.enabled=false",
+    ]
+
+
+def read_result(folder: Path) -> pd.DataFrame:
+    if "SPARK_REMOTE" in os.environ:
+        return SparkSession.builder.getOrCreate().table("delays_by_airport").toPandas()
+    return pd.read_parquet(folder / "spark-warehouse" / "delays_by_airport")
+
+
 def main(flights_csv: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -53,12 +71,7 @@ def main(flights_csv: str) -> None:
         }
         (folder / "spark-pipeline.yml").write_text(json.dumps(spec))
         run = subprocess.run(
-            [
-                "spark-pipelines",
-                "--conf=spark.connect.grpc.binding.address=127.0.0.1",
-                "--conf=spark.ui.enabled=false",
-                "run",
-            ],
+            [*pipelines_command(), "run"],
             cwd=folder,
             env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"},
             capture_output=True,
@@ -68,8 +81,7 @@ def main(flights_csv: str) -> None:
             sys.exit(run.stdout + run.stderr)
         print("A pipeline whose query functions use df.columns and df.dtypes:")
         print(*(line for line in run.stdout.splitlines() if "COMPLETED" in line), sep="\n")
-        result = pd.read_parquet(folder / "spark-warehouse" / "delays_by_airport")
-        print(result.sort_values("origin").to_string(index=False))
+        print(read_result(folder).sort_values("origin").to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Which airlines make up time in the air? An ordinary pandas UDF, with nothing of Firesteel's.
 
-Usage: python python_udf.py flights.csv
+Usage: python python_udf.py FLIGHTS_CSV
+It runs on classic Spark, unless SPARK_REMOTE names a Connect server on this machine.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -37,7 +39,9 @@ def seconds_for(query: DataFrame) -> float:
 
 
 def main(csv: str) -> None:
-    builder = SparkSession.builder.config("spark.ui.enabled", "false")
+    builder = SparkSession.builder
+    if "SPARK_REMOTE" not in os.environ:
+        builder = builder.config("spark.ui.enabled", "false")
     with builder.getOrCreate() as spark, tempfile.TemporaryDirectory() as folder:
         rows = spark.read.csv(csv, header=True, inferSchema=True, nullValue="NA")
         rows.write.parquet(f"{folder}/flights")
@@ -51,4 +55,4 @@ def main(csv: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(os.path.abspath(sys.argv[1]))
