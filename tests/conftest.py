@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.checkouts import ROOT, Checkout
+
 # The same examples on every run. A Spark job is slow by Hypothesis's standards.
 settings.register_profile(
     "seeded",
@@ -33,3 +35,14 @@ def spark_home():
 def stock_home(spark_home):
     """The official release, where `./build.sh env --stock` puts it."""
     return Path(os.environ.get("STOCK_SPARK_HOME", spark_home.parent / "stock"))
+
+
+@pytest.fixture(scope="session")
+def checkout(spark_home):
+    """The checkout that built the tarball under test."""
+    return Checkout(ROOT, spark_home.parent.name)
+
+
+@pytest.fixture(scope="session")
+def tarball(checkout):
+    return Path(checkout.output_of("dist").rstrip("\n"))

@@ -66,6 +66,59 @@
   </build>
 
   <profiles>
+    <!-- For running Spark's own suites: its Connect tests, shaded as its jar is, and their frameworks. -->
+    <profile>
+      <id>upstream-tests</id>
+      <activation>
+        <property>
+          <name>upstream.libraries</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>upstream-tests</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <skip>false</skip>
+                  <outputFile>${upstream.libraries}/spark-connect-tests.jar</outputFile>
+                  <artifactSet>
+                    <excludes>
+                      <exclude>firesteel:*</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <extraJars>
+                    <jar>${upstream.kit}</jar>
+                  </extraJars>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <excludeGroupIds>firesteel,org.scala-lang</excludeGroupIds>
+                  <outputDirectory>${upstream.libraries}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- The planner of 3.5 names classes of these two, which a job brings along if it uses them. -->
     <profile>
       <id>spark-3.5</id>

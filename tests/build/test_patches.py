@@ -46,10 +46,3 @@ def test_the_tree_has_no_generated_java(tree):
     assert list(tree.glob("*/connect/common/src/main/protobuf/spark/connect/base.proto"))
     assert not list(tree.glob("*/connect/common/src/main/java/org/apache/spark/connect/proto"))
     assert not list(tree.glob("sql/api/**/SqlBaseParser.*"))
-
-
-@pytest.mark.slow
-@pytest.mark.timeout(1200)
-def test_a_build_in_another_folder_gives_the_same_tarball(checkout, copy):
-    ours, theirs = (Path(c.output_of("dist").rstrip("\n") + ".sha512") for c in (checkout, copy))
-    assert theirs.read_text() == ours.read_text()

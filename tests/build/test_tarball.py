@@ -1,9 +1,12 @@
 """What is in the tarball, and how `env` selects it."""
 
+import filecmp
 import hashlib
+import json
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -19,6 +22,40 @@ def test_tar_reads_it_and_finds_one_folder(tarball):
     assert {name.partition("/")[0] for name in names} == {tarball.stem}
     expected = ["RELEASE", "LICENSE", "NOTICE", "bin/spark-submit", "examples/python_udf.py"]
     assert {f"{tarball.stem}/{name}" for name in expected} <= set(names)
+
+
+def test_it_lists_exactly_the_files_that_are_not_the_official_ones(tarball, spark_home, stock_home):
+    names = subprocess.check_output(["tar", "tzf", tarball], text=True).splitlines()
+    expected = []
+    for name in sorted(name.partition("/")[2] for name in names):
+        if not (stock_home / name).exists():
+            expected.append(f"added   {name}")
+        elif not filecmp.cmp(stock_home / name, spark_home / name, shallow=False):
+            expected.append(f"changed {name}")
+    assert (spark_home / "CHANGED-FILES").read_text().splitlines() == expected
+
+
+def test_the_bill_of_materials_has_every_jar(tarball, spark_home):
+    text = tarball.with_suffix(".cdx.json").read_text()
+    assert (spark_home / "sbom.cdx.json").read_text() == text
+    components = {each["bom-ref"]: each for each in json.loads(text)["components"]}
+    for jar in spark_home.glob("jars/**/*.jar"):
+        (digest,) = components[str(jar.relative_to(spark_home))]["hashes"]
+        assert digest["content"] == hashlib.sha256(jar.read_bytes()).hexdigest()
+    named = [each for each in components.values() if "purl" in each]
+    assert len(named) > 0.85 * len(components)
+
+
+def test_sparks_notice_and_licence_come_with_ours(spark_home):
+    notice = (spark_home / "NOTICE").read_text()
+    assert notice.index("Firesteel authors") < notice.rindex("The Apache Software Foundation")
+    assert "Apache License" in (spark_home / "licenses/LICENSE-spark.txt").read_text()
+
+
+def test_the_requirements_are_what_spark_needs(spark_home):
+    requirements = (spark_home / "python/requirements.txt").read_text()
+    assert f"pyarrow=={version('pyarrow')}\n" in requirements
+    assert "pytest" not in requirements
 
 
 def test_a_build_with_nothing_changed_writes_nothing(checkout, tarball):

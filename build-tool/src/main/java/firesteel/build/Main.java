@@ -49,13 +49,23 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    dist();
+    dist(null);
     return 0;
   }
 
-  @Command(description = "Build dist/firesteel-<spark version>-bin.tgz, and print its path.")
-  void dist() throws IOException {
-    System.out.println(workspace().distribution().tarball());
+  @Command(
+      description = "Build the tarball and the packages in dist/, and print the tarball's path.")
+  void dist(
+      @Option(
+              names = "--base",
+              paramLabel = "FILE",
+              description = "An official spark-*-bin-*.tgz to build on. Makes no packages.")
+          Path base)
+      throws IOException {
+    Workspace workspace = workspace();
+    System.out.println(
+        (base == null ? workspace.distributionWithPackages() : workspace.distributionOn(base))
+            .tarball());
   }
 
   @Command(description = "Build if stale, and print the export lines that select the build.")
@@ -98,9 +108,20 @@ public final class Main implements Callable<Integer> {
   }
 
   @Command(description = "Run the tests of the build tool, the overlay and the tarball.")
-  void test(@Option(names = "--slow", description = "Also those marked slow.") boolean slow)
+  void test(
+      @Option(names = "--slow", description = "Also those marked slow.") boolean slow,
+      @Option(
+              names = "--upstream",
+              arity = "0..*",
+              paramLabel = "SUITE",
+              description = "Instead, Spark's own suites, on stock Spark and on Firesteel.")
+          List<String> upstream)
       throws IOException {
-    new Tests(workspace(), slow ? "" : "not slow").run();
+    if (upstream == null) {
+      new Tests(workspace(), slow ? "" : "not slow").run();
+    } else {
+      new UpstreamTests(workspace()).run(upstream);
+    }
   }
 
   @Command(description = "Run the benchmarks, or one: ./build.sh bench NAME -- OPTION...")

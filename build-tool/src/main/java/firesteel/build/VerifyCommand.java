@@ -1,5 +1,6 @@
 package firesteel.build;
 
+import firesteel.build.dist.Base;
 import firesteel.build.dist.Distribution;
 import firesteel.build.fetch.Release;
 import firesteel.build.lock.Line;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -35,12 +37,18 @@ final class VerifyCommand implements Callable<Integer> {
       description = "The default is the line's own, which is built if it is stale.")
   Path given;
 
+  @Option(
+      names = "--base",
+      paramLabel = "FILE",
+      description = "The official tarball that `dist --base` was given.")
+  Path baseTarball;
+
   @Override
   public Integer call() throws IOException {
     Workspace workspace = given == null ? main.workspace() : workspaceOfGiven();
     workspace.checkout();
     requireSaved(workspace);
-    Path tarball = given == null ? workspace.distribution().tarball() : given;
+    Path tarball = given == null ? own(workspace).tarball() : given;
     Report report = verify(tarball, workspace);
     System.out.print(report.listing(workspace.line().spark()));
     if (!report.unaccounted().isEmpty()) {
@@ -53,20 +61,30 @@ final class VerifyCommand implements Callable<Integer> {
     return 0;
   }
 
+  private Distribution own(Workspace workspace) throws IOException {
+    return baseTarball == null ? workspace.distribution() : workspace.distributionOn(baseTarball);
+  }
+
   /** Leaves dist/ alone, since the tarball there may be the very one in doubt. */
-  private static Report verify(Path tarball, Workspace workspace) throws IOException {
+  private Report verify(Path tarball, Workspace workspace) throws IOException {
     Path scratch = workspace.work().resolve("verify");
     try (Closeable exclusive = Folders.lock(workspace.work());
         Closeable cleanUp = () -> Folders.delete(scratch)) {
       Path staging = Folders.fresh(scratch.resolve("staging"));
       Release release = workspace.release();
-      Distribution distribution = new Distribution(workspace.root(), workspace.work(), release);
       Progress.step("Checking " + release.home() + " against its download");
       SortedMap<String, Path> official =
           OfficialFiles.checked(
               release.home(),
               workspace.downloads().get(release.line().release()),
               Release.addedJars(release.line(), workspace.downloads()));
+      Base base = Base.of(release);
+      if (baseTarball != null) {
+        base = Base.unpack(baseTarball, release, scratch.resolve("base"));
+        official = Folders.files(base.home());
+      }
+      Distribution distribution =
+          new Distribution(workspace.root(), workspace.work(), release, base);
       // Staged afresh, so that an edit to a copy cannot pass for a patch's.
       Folders.delete(workspace.work().resolve("patched"));
       SortedMap<String, Path> built = distribution.contents(workspace.overlay(), staging);
@@ -75,7 +93,7 @@ final class VerifyCommand implements Callable<Integer> {
               workspace.root(),
               release.line().name(),
               workspace.work().resolve("patched"),
-              distribution.ownFiles(staging).keySet());
+              distribution.ownNames(staging));
       Progress.step("Reading " + tarball);
       return new Verifier(official, built, origins, scratch).verify(tarball, distribution.name());
     }
@@ -84,6 +102,13 @@ final class VerifyCommand implements Callable<Integer> {
   private Workspace workspaceOfGiven() throws IOException {
     Workspace chosen = main.workspace();
     String spark = Tarball.sparkVersion(given);
+    if (Tarball.hasOfficialBase(given) != (baseTarball != null)) {
+      throw new BuildException(
+          "cannot verify " + given + ".",
+          "its top folder says that it was built %s --base."
+              .formatted(baseTarball == null ? "with" : "without"),
+          "pass `verify` the same --base as `dist` had, or none if it had none.");
+    }
     Collection<Line> lines =
         main.line == null
             ? Lock.read(chosen.root().resolve("upstream.lock")).lines().values()

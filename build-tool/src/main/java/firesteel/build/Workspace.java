@@ -1,6 +1,8 @@
 package firesteel.build;
 
+import firesteel.build.dist.Base;
 import firesteel.build.dist.Distribution;
+import firesteel.build.dist.Packages;
 import firesteel.build.dist.SparkHome;
 import firesteel.build.feature.Feature;
 import firesteel.build.feature.Features;
@@ -132,14 +134,34 @@ final class Workspace {
   /** Builds the tarball if it is stale. */
   Distribution distribution() throws IOException {
     try (Closeable exclusive = Folders.lock(work)) {
-      tree.checkout(new UpstreamSources(release(), downloads));
-      if (tree.hasUnsavedChanges()) {
-        Progress.warn("building with changes in " + tree.path() + " that are not in patches/.");
-      }
-      Distribution distribution = new Distribution(root, work, release());
-      distribution.build(overlay());
+      return build(Base.of(release()));
+    }
+  }
+
+  Distribution distributionWithPackages() throws IOException {
+    try (Closeable exclusive = Folders.lock(work)) {
+      Distribution distribution = build(Base.of(release()));
+      new Packages(distribution, release(), downloads.get(line.release()), work).build();
       return distribution;
     }
+  }
+
+  Distribution distributionOn(Path officialTarball) throws IOException {
+    Path folder = work.resolve("base");
+    try (Closeable exclusive = Folders.lock(work);
+        Closeable cleanUp = () -> Folders.delete(folder)) {
+      return build(Base.unpack(officialTarball, release(), folder));
+    }
+  }
+
+  private Distribution build(Base base) throws IOException {
+    tree.checkout(new UpstreamSources(release(), downloads));
+    if (tree.hasUnsavedChanges()) {
+      Progress.warn("building with changes in " + tree.path() + " that are not in patches/.");
+    }
+    Distribution distribution = new Distribution(root, work, release(), base);
+    distribution.build(overlay());
+    return distribution;
   }
 
   SparkHome firesteelHome() throws IOException {

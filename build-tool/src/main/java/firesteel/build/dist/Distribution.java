@@ -10,28 +10,37 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** The tarball of one line: the official release, the overlay, and Firesteel's own files. */
 public final class Distribution {
-  private static final List<String> SHIPPED = List.of("LICENSE", "NOTICE", "examples");
-
-  /** Files that say which lines have a feature, for a release without a file of the same name. */
-  private static final String STAND_INS = "stand-ins";
+  private static final String CHANGED_FILES = "CHANGED-FILES";
+  private static final String SBOM = "sbom.cdx.json";
 
   private final Path root;
   private final Path work;
   private final Release release;
+  private final Base base;
+  private final OwnFiles ownFiles;
   private final String name;
 
   public Distribution(Path root, Path work, Release release) {
+    this(root, work, release, Base.of(release));
+  }
+
+  public Distribution(Path root, Path work, Release release, Base base) {
     this.root = root;
     this.work = work;
     this.release = release;
-    this.name = "firesteel-" + release.line().spark() + "-bin";
+    this.base = base;
+    this.ownFiles = new OwnFiles(root, release, base);
+    this.name = "firesteel-" + release.line().spark() + "-bin" + base.suffix();
   }
 
   /** The name of the tarball's one top folder. */
@@ -40,29 +49,27 @@ public final class Distribution {
   }
 
   public Path tarball() {
-    return root.resolve("dist").resolve(name + ".tgz");
+    return output(".tgz");
   }
 
   /** Does nothing if the tarball that these inputs gave is still there, untouched. */
   public void build(Overlay overlay) throws IOException {
-    Fingerprint fingerprint = new Fingerprint().text(overlay.fingerprint());
-    fingerprint.files(root.resolve("build-tool/src/main")).files(root.resolve(STAND_INS));
-    for (String shipped : SHIPPED) {
-      fingerprint.files(root.resolve(shipped));
-    }
-    String inputs = fingerprint.finish();
-    Path stamp = work.resolve("dist.stamp");
-    if (!Folders.holds(stamp, inputs + outputs())) {
-      Files.deleteIfExists(stamp);
-      write(overlay);
-      Files.writeString(stamp, inputs + outputs());
-    }
+    String inputs =
+        new Fingerprint()
+            .text(overlay.fingerprint())
+            .text(ownFiles.fingerprint())
+            .text(base.fingerprint())
+            .files(root.resolve("build-tool/src/main"))
+            .finish();
+    Path stamp = work.resolve("dist" + base.suffix() + ".stamp");
+    new Outputs(stamp, List.of(tarball(), checksumFile(), sbomFile()))
+        .refresh(inputs, () -> write(overlay));
   }
 
   public Path unpack(Path folder) throws IOException {
     return Folders.derive(
         folder,
-        Files.readString(checksumFile()),
+        checksum(),
         fresh -> {
           Progress.step("Unpacking " + tarball().getFileName());
           Archives.unpackTarball(tarball(), fresh, Optional::of);
@@ -71,46 +78,56 @@ public final class Distribution {
 
   /** Every file that belongs in the tarball, by name. Changed archives go into the folder. */
   public SortedMap<String, Path> contents(Overlay overlay, Path staging) throws IOException {
-    Image image = new Image(release.home());
-    for (var change : overlay.build()) {
+    List<Map.Entry<String, Path>> changes = overlay.build();
+    base.requireOfficial(release, changes.stream().map(Map.Entry::getKey).distinct().toList());
+    Image image = new Image(base.home());
+    for (var change : changes) {
       image.add(change.getKey(), change.getValue());
     }
-    for (var file : ownFiles(staging).entrySet()) {
+    for (var file : ownFiles.gather(staging).entrySet()) {
       image.add(file.getKey(), file.getValue());
     }
-    return image.finish(staging);
-  }
-
-  /** The files that are the distribution's own and no feature's, by name. */
-  public SortedMap<String, Path> ownFiles(Path staging) throws IOException {
-    SortedMap<String, Path> files = new TreeMap<>();
-    for (String shipped : SHIPPED) {
-      for (Path file : Folders.sourceFiles(root.resolve(shipped)).values()) {
-        files.put(root.relativize(file).toString(), file);
-      }
-    }
-    Folders.sourceFiles(root.resolve(STAND_INS)).entrySet().stream()
-        .filter(file -> !Files.exists(release.home().resolve(file.getKey())))
-        .forEach(file -> files.put(file.getKey(), file.getValue()));
-    String description =
-        "Firesteel %s, a distribution of Apache Spark\n%s"
-            .formatted(
-                getClass().getPackage().getImplementationVersion(),
-                Files.readString(release.home().resolve("RELEASE")));
-    files.put("RELEASE", Files.writeString(staging.resolve("RELEASE"), description));
+    SortedMap<String, Path> files = image.finish(staging);
+    addInventory(files, staging);
     return files;
   }
 
-  private Path checksumFile() {
-    return tarball().resolveSibling(name + ".tgz.sha512");
+  /** The names of the files that are the distribution's own and no feature's. */
+  public Set<String> ownNames(Path staging) throws IOException {
+    Set<String> names = new TreeSet<>(ownFiles.gather(staging).keySet());
+    names.addAll(List.of(CHANGED_FILES, SBOM));
+    return names;
   }
 
-  private String outputs() throws IOException {
-    Fingerprint fingerprint = new Fingerprint().files(checksumFile());
-    if (Files.exists(tarball())) {
-      fingerprint.text(Files.size(tarball())).text(Files.getLastModifiedTime(tarball()));
+  String checksum() throws IOException {
+    return Files.readString(checksumFile());
+  }
+
+  private void addInventory(SortedMap<String, Path> files, Path staging) throws IOException {
+    SortedSet<String> changed = new TreeSet<>(List.of(CHANGED_FILES, SBOM));
+    files.keySet().stream()
+        .filter(n -> !files.get(n).startsWith(base.home()))
+        .forEach(changed::add);
+    StringBuilder listing = new StringBuilder();
+    for (String file : changed) {
+      listing.append(Files.exists(base.home().resolve(file)) ? "changed " : "added   ");
+      listing.append(file).append('\n');
     }
-    return fingerprint.finish();
+    String sbom = new Sbom(release.line().spark(), files, changed).json();
+    files.put(SBOM, Files.writeString(staging.resolve(SBOM), sbom));
+    files.put(CHANGED_FILES, Files.writeString(staging.resolve(CHANGED_FILES), listing));
+  }
+
+  private Path checksumFile() {
+    return output(".tgz.sha512");
+  }
+
+  private Path sbomFile() {
+    return output(".cdx.json");
+  }
+
+  private Path output(String extension) {
+    return root.resolve("dist").resolve(name + extension);
   }
 
   private void write(Overlay overlay) throws IOException {
@@ -126,6 +143,7 @@ public final class Distribution {
     String sha512 = new DigestUtils(DigestUtils.getSha512Digest()).digestAsHex(tarball());
     String checksum = sha512 + "  " + tarball().getFileName() + "\n";
     Folders.replace(checksumFile(), partial -> Files.writeString(partial, checksum));
+    Folders.replace(sbomFile(), partial -> Folders.copy(files.get(SBOM), partial));
     Folders.delete(staging);
   }
 }

@@ -3,9 +3,8 @@ package firesteel.build.feature;
 import firesteel.build.lock.LineRange;
 import firesteel.build.system.BuildException;
 import firesteel.build.system.Folders;
+import firesteel.build.system.TomlFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +20,6 @@ import java.util.TreeSet;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.io.input.BOMInputStream;
-import org.tomlj.Toml;
-import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
 
 /** The features of a checkout, each described by {@code features/<name>/feature.toml}. */
@@ -78,7 +74,7 @@ public record Features(List<Feature> all) {
   }
 
   private static Feature feature(Path root, Path file) throws IOException {
-    TomlParseResult toml = parse(file);
+    TomlParseResult toml = TomlFiles.parse(file, cause -> malformed(file, cause));
     if (!Set.of(OVERLAY, LINES).containsAll(toml.keySet())
         || !toml.isArray(OVERLAY)
         || (toml.contains(LINES) && !toml.isTable(LINES))) {
@@ -108,19 +104,6 @@ public record Features(List<Feature> all) {
       return FileSystems.getDefault().getPathMatcher("glob:" + glob);
     } catch (PatternSyntaxException e) {
       throw malformed(file, "\"%s\" is not a glob: %s.".formatted(glob, e.getDescription()));
-    }
-  }
-
-  private static TomlParseResult parse(Path file) throws IOException {
-    try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
-      TomlParseResult toml = Toml.parse(in);
-      if (toml.hasErrors()) {
-        TomlParseError first = toml.errors().get(0);
-        throw malformed(file, "line " + first.position().line() + ": " + first.getMessage());
-      }
-      return toml;
-    } catch (CharacterCodingException e) {
-      throw malformed(file, "the file is not saved as UTF-8.");
     }
   }
 

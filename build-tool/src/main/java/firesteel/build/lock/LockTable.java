@@ -1,11 +1,8 @@
 package firesteel.build.lock;
 
 import firesteel.build.system.BuildException;
+import firesteel.build.system.TomlFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,10 +12,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.apache.commons.io.input.BOMInputStream;
 import org.tomlj.Toml;
-import org.tomlj.TomlParseError;
-import org.tomlj.TomlParseResult;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
 
@@ -36,19 +30,7 @@ final class LockTable {
   }
 
   static LockTable parse(Path file) throws IOException {
-    try (InputStream bytes = Files.newInputStream(file);
-        InputStream in = BOMInputStream.builder().setInputStream(bytes).get()) {
-      TomlParseResult result = Toml.parse(in);
-      if (result.hasErrors()) {
-        TomlParseError first = result.errors().get(0);
-        throw malformed(file, "line " + first.position().line() + ": " + first.getMessage());
-      }
-      return new LockTable(file, List.of(), result);
-    } catch (NoSuchFileException e) {
-      throw malformed(file, "the file is missing.");
-    } catch (CharacterCodingException e) {
-      throw malformed(file, "the file is not saved as UTF-8.");
-    }
+    return new LockTable(file, List.of(), TomlFiles.parse(file, cause -> malformed(file, cause)));
   }
 
   String name() {

@@ -12,6 +12,8 @@ import java.nio.file.attribute.FileTime;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -20,9 +22,11 @@ import java.util.function.Predicate;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.apache.commons.compress.archivers.zip.ZipFile;
@@ -38,24 +42,63 @@ public final class Archives {
   private Archives() {}
 
   /**
-   * Unpacks a gzipped tarball that has one top folder.
+   * Unpacks a gzipped tarball that has one top folder. A link becomes a copy of its file.
    *
    * @param placement maps a file's name below the top folder to its name in the target, if wanted
    */
   public static void unpackTarball(
       Path tarball, Path target, Function<String, Optional<String>> placement) throws IOException {
-    try (InputStream file = Files.newInputStream(tarball);
-        var tar = new TarArchiveInputStream(new GZIPInputStream(file, BUFFER_BYTES))) {
+    Map<Path, String> links = new LinkedHashMap<>();
+    try (TarArchiveInputStream tar = openTarball(tarball)) {
       for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        String name = entry.getName().substring(entry.getName().indexOf('/') + 1);
-        Optional<String> place = entry.isFile() ? placement.apply(name) : Optional.empty();
-        if (place.isPresent()) {
-          Path path = Folders.withParent(inside(target, place.get()));
+        Optional<String> place =
+            entry.isFile() ? placement.apply(belowTop(entry.getName())) : Optional.empty();
+        if (place.isEmpty()) {
+          continue;
+        }
+        Path path = Folders.withParent(inside(target, place.get()));
+        if (entry.isLink()) {
+          links.put(path, entry.getLinkName());
+        } else if (entry.isSymbolicLink()) {
+          links.put(
+              path, Path.of(entry.getName()).resolveSibling(entry.getLinkName()).normalize() + "");
+        } else {
           Files.copy(tar, path, REPLACE_EXISTING);
           path.toFile().setExecutable((entry.getMode() & OWNER_EXECUTES) != 0, false);
         }
       }
     }
+    for (var link : links.entrySet()) {
+      Path file = inside(target, placement.apply(belowTop(link.getValue())).orElse(""));
+      if (!Files.isRegularFile(file)) {
+        throw new IOException(
+            "%s links to %s, which is no file of %s"
+                .formatted(target.relativize(link.getKey()), link.getValue(), tarball));
+      }
+      Folders.copy(file, link.getKey());
+    }
+  }
+
+  /** The folder that the first entry is in. */
+  public static String topFolder(Path tarball) throws IOException {
+    try (TarArchiveInputStream tar = openTarball(tarball)) {
+      TarArchiveEntry first = tar.getNextEntry();
+      return first == null ? "" : first.getName().replaceFirst("^(?:\\./)?([^/]*).*", "$1");
+    }
+  }
+
+  private static TarArchiveInputStream openTarball(Path tarball) throws IOException {
+    InputStream file = Files.newInputStream(tarball);
+    try {
+      return new TarArchiveInputStream(new GZIPInputStream(file, BUFFER_BYTES));
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  private static String belowTop(String name) {
+    return name.replaceFirst("^(\\./)?[^/]*/", "");
   }
 
   public static void writeTarball(Path tarball, String topFolder, SortedMap<String, Path> files)
@@ -67,7 +110,7 @@ public final class Archives {
       for (var file : files.entrySet()) {
         var entry = new TarArchiveEntry(topFolder + "/" + file.getKey());
         entry.setSize(Files.size(file.getValue()));
-        entry.setMode(Files.isExecutable(file.getValue()) ? EXECUTABLE_MODE : PLAIN_MODE);
+        entry.setMode(modeOf(file.getValue()));
         entry.setModTime(FileTime.from(ENTRY_TIME.toInstant(ZoneOffset.UTC)));
         // Jars are nearly all of the bytes, and compressing them again would double a build's time.
         gzip.setLevel(file.getKey().endsWith(".jar") ? Deflater.NO_COMPRESSION : 6);
@@ -78,11 +121,30 @@ public final class Archives {
     }
   }
 
+  public static void writeZip(Path zip, SortedMap<String, Path> files) throws IOException {
+    try (var out = new ZipArchiveOutputStream(zip)) {
+      for (var file : files.entrySet()) {
+        var entry = new ZipArchiveEntry(file.getKey());
+        entry.setTimeLocal(ENTRY_TIME);
+        entry.setUnixMode(UnixStat.FILE_FLAG | modeOf(file.getValue()));
+        entry.setMethod(file.getKey().endsWith(".jar") ? ZipEntry.STORED : ZipEntry.DEFLATED);
+        entry.setSize(Files.size(file.getValue()));
+        out.putArchiveEntry(entry);
+        Files.copy(file.getValue(), out);
+        out.closeArchiveEntry();
+      }
+    }
+  }
+
+  private static int modeOf(Path file) {
+    return Files.isExecutable(file) ? EXECUTABLE_MODE : PLAIN_MODE;
+  }
+
   /** The contents of the wanted files in a jar or zip, by name. */
   public static SortedMap<String, byte[]> readZip(Path zip, Predicate<String> wanted)
       throws IOException {
     SortedMap<String, byte[]> contents = new TreeMap<>();
-    try (ZipFile file = ZipFile.builder().setPath(zip).get()) {
+    try (ZipFile file = ZipFile.builder().setPath(zip).setIgnoreLocalFileHeader(true).get()) {
       for (ZipArchiveEntry entry : Collections.list(file.getEntries())) {
         if (!entry.isDirectory() && wanted.test(entry.getName())) {
           try (InputStream content = file.getInputStream(entry)) {

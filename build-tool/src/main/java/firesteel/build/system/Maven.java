@@ -40,7 +40,11 @@ public final class Maven {
   }
 
   public static void write(Path folder, Model project) throws IOException {
-    try (OutputStream out = Files.newOutputStream(Folders.withParent(folder.resolve("pom.xml")))) {
+    writeFile(folder.resolve("pom.xml"), project);
+  }
+
+  public static void writeFile(Path pom, Model project) throws IOException {
+    try (OutputStream out = Files.newOutputStream(Folders.withParent(pom))) {
       new MavenXpp3Writer().write(out, project);
     }
   }

@@ -105,12 +105,24 @@ public final class Program {
 
   /** Runs with all its output shown as progress, and returns whether it succeeded. */
   public boolean runAsProgress() throws IOException {
-    builder.command().addAll(0, List.of("bash", "-c", END_WITH_INPUT, "bash"));
-    Process process = builder.redirectErrorStream(true).redirectOutput(Redirect.PIPE).start();
+    Process process = startTied(Redirect.PIPE);
     try (OutputStream lifeline = process.getOutputStream()) {
       process.inputReader(UTF_8).lines().forEach(Progress::step);
       return await(process) == 0;
     }
+  }
+
+  /** Runs with all its output in a file, whatever its status. */
+  public void runLogging(Path log) throws IOException {
+    Process process = startTied(Redirect.to(log.toFile()));
+    try (OutputStream lifeline = process.getOutputStream()) {
+      await(process);
+    }
+  }
+
+  private Process startTied(Redirect output) throws IOException {
+    builder.command().addAll(0, List.of("bash", "-c", END_WITH_INPUT, "bash"));
+    return builder.redirectErrorStream(true).redirectOutput(output).start();
   }
 
   private static int await(Process process) throws InterruptedIOException {

@@ -20,7 +20,8 @@ import org.apache.commons.io.function.IOSupplier;
 
 /** One pass over a gzipped tarball that may hold anything. */
 public final class Tarball implements Closeable {
-  private static final Pattern TOP_FOLDER = Pattern.compile("firesteel-(\\d[\\w.-]*)-bin/");
+  private static final Pattern TOP_FOLDER =
+      Pattern.compile("firesteel-(\\d[\\w.-]*?)-bin(-[\\w.-]+)?/");
   private static final int BUFFER_BYTES = 1 << 16;
 
   private final Path path;
@@ -52,11 +53,20 @@ public final class Tarball implements Closeable {
 
   /** The version of Spark that the tarball's top folder is named for. */
   public static String sparkVersion(Path path) throws IOException {
+    return topFolder(path).group(1);
+  }
+
+  /** Whether {@code dist --base} named the top folder. */
+  public static boolean hasOfficialBase(Path path) throws IOException {
+    return topFolder(path).group(2) != null;
+  }
+
+  private static Matcher topFolder(Path path) throws IOException {
     try (Tarball tarball = new Tarball(path)) {
       for (var entry = tarball.next(); entry != null; entry = tarball.next()) {
         Matcher folder = TOP_FOLDER.matcher(nameOf(entry));
         if (folder.lookingAt()) {
-          return folder.group(1);
+          return folder;
         }
       }
     }

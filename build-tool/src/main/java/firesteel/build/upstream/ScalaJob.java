@@ -1,0 +1,29 @@
+package firesteel.build.upstream;
+
+import firesteel.build.dist.SparkHome;
+import firesteel.build.system.Program;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Suites from one of Spark's test jars.
+ *
+ * @param libraries a folder with those jars and the test frameworks
+ */
+record ScalaJob(String name, List<String> suites, Path libraries, List<String> jvmFlags)
+    implements Job {
+  @Override
+  public Program program(SparkHome home, Path scratch, Path reports) throws IOException {
+    Program java =
+        new Program(Path.of(System.getProperty("java.home"), "bin/java"))
+            .withAll(jvmFlags)
+            .withAll(QUICK_JVM)
+            .with("-Djava.io.tmpdir=" + scratch, "-Dspark.test.home=" + home.path())
+            .with("-Dspark.connect.grpc.binding.address=127.0.0.1")
+            .with("-cp", home.path().resolve("jars/*") + ":" + libraries.resolve("*"))
+            .with("org.scalatest.tools.Runner", "-oWD", "-u", reports);
+    suites.forEach(suite -> java.with("-s", suite));
+    return home.applyTo(java);
+  }
+}

@@ -1,0 +1,60 @@
+package firesteel.build.upstream;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VerdictTest {
+  private static final String PASSED = "";
+  private static final String FAILED = "<failure/>";
+
+  @TempDir Path folder;
+
+  @Test
+  void whateverKeepsATestFromPassingIsAFault() throws IOException {
+    Results stock =
+        report(test("a", PASSED), test("b", PASSED), test("c", PASSED), test("d", PASSED));
+    Results ours = report(test("a", FAILED), test("b", "<error/>"), test("c", "<skipped/>"));
+    assertEquals(
+        List.of("Suite: a", "Suite: b", "Suite: c", "Suite: d"),
+        new Verdict(stock, ours, Set.of()).faults());
+  }
+
+  @Test
+  void aFailureInTearDownOutweighsThePass() throws IOException {
+    Results ours = report(test("a", "<error/>"), test("a", PASSED));
+    assertEquals(
+        List.of("Suite: a"), new Verdict(report(test("a", PASSED)), ours, Set.of()).faults());
+  }
+
+  @Test
+  void exceptionsAndSharedFailuresAreOnlyCounted() throws IOException {
+    Results stock = report(test("a", PASSED), test("b", PASSED), test("c", FAILED));
+    Results ours = report(test("a", PASSED), test("b", FAILED), test("c", FAILED));
+    var verdict = new Verdict(stock, ours, Set.of("Suite: b"));
+    assertEquals(List.of(), verdict.faults());
+    assertEquals(List.of(3L, 2L, 1L, 1L, 1L), verdict.counts());
+  }
+
+  @Test
+  void aRunThatComparedNothingIsAFault() throws IOException {
+    assertEquals(1, new Verdict(report(test("a", FAILED)), report(), Set.of()).faults().size());
+  }
+
+  private static String test(String name, String outcome) {
+    return "<testcase classname='some.Suite' name='%s'>%s</testcase>".formatted(name, outcome);
+  }
+
+  private Results report(String... tests) throws IOException {
+    Path reports = Files.createTempDirectory(folder, "reports");
+    Files.writeString(
+        reports.resolve("report.xml"), "<testsuite>" + String.join("", tests) + "</testsuite>");
+    return Results.read(reports);
+  }
+}
