@@ -1,0 +1,154 @@
+"""Other projects' software, as published, with Firesteel."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pyspark
+import pytest
+
+from support.lines import LINE
+
+if LINE != "4.1":
+    pytest.skip("these libraries are pinned for Spark 4.1", allow_module_level=True)
+
+from support.broadcasts import session
+from support.pipelines import Project, RunFailed
+from support.servers import connect_server
+from support.udfs import FAMILIES, echo, explained, same_rows
+from support.users import User
+
+pytestmark = pytest.mark.slow
+
+ROWS = 12_000
+# Few values make a dictionary in Parquet, and many do not.
+TABLE = f"""
+    SELECT id, int(id % 3) AS part, if(id % 7 = 0, NULL, int(id % 5)) AS few, id / 8 AS ratio,
+      if(id % 11 = 0, NULL, concat('zoë ', id % 4)) AS word, sha1(string(id)) AS unique,
+      id % 2 = 0 AS even, decimal(id % 9) AS small, cast(id / 3 AS DECIMAL(30, 4)) AS large,
+      date_from_unix_date(int(id)) AS day, timestamp_seconds(id % 6) AS moment,
+      binary(string(id)) AS bytes
+    FROM range({ROWS})
+"""
+# Each format's catalog, and the property by which it marks deleted rows and keeps their files.
+FORMATS = {
+    "delta": ("spark_catalog", "'delta.enableDeletionVectors' = 'true'"),
+    "iceberg": ("ice", "'write.delete.mode' = 'merge-on-read'"),
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("formats"))
+    shutil.copy(Path(__file__).parent / "table-formats/pom.xml", user.folder)
+    user.run("mvn", "--batch-mode")
+    extensions = [
+        "io.delta.sql.DeltaSparkSessionExtension",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+    ]
+    conf = {
+        "spark.driver.extraClassPath": f"{user.folder}/target/dependency/*",
+        "spark.sql.extensions": ",".join(extensions),
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hadoop",
+        "spark.sql.catalog.ice.warehouse": str(user.folder / "iceberg"),
+        "spark.sql.catalog.ice.cache-enabled": "false",
+    }
+    with connect_server(conf) as running:
+        yield running
+
+
+@pytest.fixture
+def project(server, tmp_path):
+    with session(server.url) as spark:
+        yield Project(spark, tmp_path)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_udfs_read_the_table_as_columns(project, kind):
+    spark, (catalog, marks_deletions) = project.spark, FORMATS[kind]
+    name = f"{catalog}.{project.database}.facts"
+    layout = f"USING {kind} PARTITIONED BY (part) TBLPROPERTIES ({marks_deletions})"
+    spark.sql(f"CREATE TABLE {name} {layout} AS {TABLE}")
+
+    def echoes(family):
+        table = spark.table(name)
+        return table.select("*", *(echo(FAMILIES[family], table, c) for c in table.columns))
+
+    assert "ColumnarToRow" not in explained(echoes("arrow")).partition("EvalPython")[2]
+    assert len(same_rows(spark, lambda: echoes("arrow"))) == ROWS
+
+    spark.sql(f"DELETE FROM {name} WHERE id % 10 = 3")
+    spark.sql(f"ALTER TABLE {name} ADD COLUMN later STRING")
+    for family in FAMILIES:
+        assert len(same_rows(spark, lambda family=family: echoes(family))) == ROWS * 0.9
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_pipeline_analyses_and_writes_the_table(project, kind):
+    space = f"{FORMATS[kind][0]}.{project.database}"
+    project.add(
+        "tables.py",
+        f"""
+        @dp.materialized_view(name="{space}.sums", format="{kind}")
+        def sums():
+            facts = spark.table("{space}.facts")
+            return facts.agg(*(F.sum(n).alias(n) for n, kind in facts.dtypes if kind == "bigint"))
+
+        @dp.materialized_view(name="{space}.facts", format="{kind}")
+        def facts():
+            return spark.range(5).selectExpr("id", "2 * id AS twice", "string(id) AS text")
+        """,
+    )
+    for _ in ("create", "refresh"):
+        project.run()
+        sums = project.spark.table(f"{space}.sums")
+        assert [row.asDict() for row in sums.collect()] == [{"id": 10, "twice": 20}]
+    described = project.spark.sql(f"DESCRIBE EXTENDED {space}.sums").collect()
+    assert ("Provider", kind) in [row[:2] for row in described]
+
+
+def test_pandera_checks_a_schema_inside_a_query_function(project, tmp_path, monkeypatch):
+    libraries = tmp_path / "libraries"
+    User(tmp_path).run(sys.executable, "-m", "pip", "install", "-t", libraries, "pandera==0.37.1")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(libraries)])
+    monkeypatch.setenv("PANDERA_VALIDATION_DEPTH", "SCHEMA_ONLY")
+    code = """
+        import pandera.pyspark as pa
+
+        @dp.materialized_view
+        def checked():
+            schema = pa.DataFrameSchema({"km": pa.Column("long", nullable=True)})
+            trips = schema.validate(spark.table("trips"))
+            assert not trips.pandera.errors, trips.pandera.errors
+            return trips
+
+        @dp.materialized_view
+        def trips():
+            return spark.range(2).selectExpr("%s AS km")
+    """
+    project.add("tables.py", code % "string(id)")
+    with pytest.raises(RunFailed, match="WRONG_DATATYPE"):
+        project.run()
+    project.add("tables.py", code % "id")
+    project.run()
+    assert project.rows("checked") == [(0,), (1,)]
+
+
+def test_the_official_python_client(server, spark_home, tmp_path):
+    user = User(tmp_path)
+    pins = spark_home / "python/requirements.txt"
+    user.install(f"pyspark-client=={pyspark.__version__}", "-c", pins)
+    user.check_example("columnar UDF operator", spark_home, "python", SPARK_REMOTE=server.url)
+    shutil.rmtree(tmp_path)
+
+
+def test_the_official_scala_client(server, stock_home, tmp_path):
+    typed = (
+        'println(spark.range(4).select(udf((n: Long) => n * 1111).apply($"id")).collect().toSeq)'
+    )
+    shell = [stock_home / "bin/spark-shell", "--remote", server.url]
+    output = User(tmp_path).run(*shell, typed=typed + "\n", SPARK_HOME=str(stock_home))
+    assert "[0], [1111], [2222], [3333]" in output
