@@ -42,7 +42,8 @@ def main(csv: str) -> None:
     builder = SparkSession.builder
     if "SPARK_REMOTE" not in os.environ:
         builder = builder.config("spark.ui.enabled", "false")
-    with builder.getOrCreate() as spark, tempfile.TemporaryDirectory() as folder:
+    spark = builder.getOrCreate()
+    with tempfile.TemporaryDirectory() as folder:
         rows = spark.read.csv(csv, header=True, inferSchema=True, nullValue="NA")
         rows.write.parquet(f"{folder}/flights")
         flights = spark.read.parquet(f"{folder}/flights")
@@ -52,6 +53,7 @@ def main(csv: str) -> None:
         best_airlines(flights).show()
         best = min(seconds_for(best_airlines(flights)) for _ in range(RUNS))
         print(f"{flights.count():,} flights: {best:.2f} s (best of {RUNS})")
+    spark.stop()
 
 
 if __name__ == "__main__":

@@ -26,6 +26,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - name: The tag must name the version in pom.xml
+        run: grep --line-regexp --fixed-strings "  <version>${GITHUB_REF_NAME#v}</version>" pom.xml
+      - run: ./build.sh dist --line "$LINE"
       - run: ci/line "$LINE"
       - run: ./build.sh test --line "$LINE"
       - uses: actions/upload-artifact@v4

@@ -57,9 +57,9 @@ def test_a_wrong_commit_stops_every_run(copy, edit_lock):
 
 
 def test_a_wrong_hash_names_the_file(copy, edit_lock):
-    edit_lock(r'(spark-pipelines\S+:sources"\nsha256 = ")\w+', rf"\g<1>{'0' * 64}")
+    edit_lock(r'(spark-catalyst\S+:sources"\nsha256 = ")\w+', rf"\g<1>{'0' * 64}")
     error = copy.error_of("checkout")
-    assert re.search(r"spark-pipelines\S+-sources.jar is not the file that upstream.lock", error)
+    assert re.search(r"spark-catalyst\S+-sources.jar is not the file that upstream.lock", error)
 
 
 def test_a_wrong_hash_from_pip_names_the_file(copy, edit_lock):

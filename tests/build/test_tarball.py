@@ -44,6 +44,7 @@ def test_the_bill_of_materials_has_every_jar(tarball, spark_home):
         assert digest["content"] == hashlib.sha256(jar.read_bytes()).hexdigest()
     named = [each for each in components.values() if "purl" in each]
     assert len(named) > 0.85 * len(components)
+    assert "pkg:maven/io.grpc/grpc-netty@" in text
 
 
 def test_sparks_notice_and_licence_come_with_ours(spark_home):

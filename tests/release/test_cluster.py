@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from support.lines import has, since
-from support.servers import LOOPBACK, STARTED, wait_for
+from support.servers import LOOPBACK, STARTED, environment_of, wait_for
 from support.users import User
 
 pytestmark = pytest.mark.slow
@@ -77,12 +77,8 @@ def test_every_feature_works_through_its_connect_server(cluster):
     user.run("start-connect-server.sh", *options)
     try:
         port = wait_for(lambda: STARTED.search(cluster.logs("ConnectServer")), "the server")[1]
-        python = [cluster.home / "python", *cluster.home.glob("python/lib/py4j-*.zip")]
-        user.check_examples(
-            cluster.home,
-            SPARK_REMOTE=f"sc://{LOOPBACK}:{port}",
-            PYTHONPATH=":".join(map(str, python)),
-        )
+        path = environment_of(cluster.home)["PYTHONPATH"]
+        user.check_examples(cluster.home, SPARK_REMOTE=f"sc://{LOOPBACK}:{port}", PYTHONPATH=path)
         assert cluster.logs("Worker").count("Asked to launch executor") >= 2
         sockets = [s for each in cluster.processes() for s in each.net_connections("tcp")]
         addresses = {s.laddr.ip.rpartition(":")[2] for s in sockets if s.status == "LISTEN"}
@@ -115,14 +111,15 @@ def test_spark_submit(cluster):
 )
 def test_the_shell(cluster, shell, typed):
     options = ["--master", cluster.master, "--conf", "spark.connect.grpc.binding.port=0"]
-    assert "3333" in cluster.user.run(shell, *options, typed=typed + "\n")
+    interactive = {"PYSPARK_DRIVER_PYTHON_OPTS": "-i"}
+    assert "3333" in cluster.user.run(shell, *options, typed=typed + "\n", **interactive)
 
 
 @pytest.mark.skipif(not has("pipelines"), reason="this line has no pipelines")
 def test_spark_pipelines(cluster):
     user = cluster.user
     user.run("spark-pipelines", "init", "--name", "starter")
-    run = ["--master", cluster.master, "run", "--spec", "starter/spark-pipeline.yml"]
+    run = ["run", "--spec", "starter/spark-pipeline.yml"]
     assert "Run is COMPLETED" in user.run("spark-pipelines", *run)
 
 

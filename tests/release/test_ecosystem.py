@@ -14,12 +14,14 @@ if LINE != "4.1":
 
 from support.broadcasts import session
 from support.pipelines import Project, RunFailed
+from support.programs import client_classpath
 from support.servers import connect_server
 from support.udfs import FAMILIES, echo, explained, same_rows
 from support.users import User
 
 pytestmark = pytest.mark.slow
 
+HERE = Path(__file__).parent
 ROWS = 12_000
 # Few values make a dictionary in Parquet, and many do not.
 TABLE = f"""
@@ -40,7 +42,7 @@ FORMATS = {
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     user = User(tmp_path_factory.mktemp("formats"))
-    shutil.copy(Path(__file__).parent / "table-formats/pom.xml", user.folder)
+    shutil.copy(HERE / "table-formats/pom.xml", user.folder)
     user.run("mvn", "--batch-mode")
     extensions = [
         "io.delta.sql.DeltaSparkSessionExtension",
@@ -89,15 +91,17 @@ def test_udfs_read_the_table_as_columns(project, kind):
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_pipeline_analyses_and_writes_the_table(project, kind):
     space = f"{FORMATS[kind][0]}.{project.database}"
+    # Not format=: Spark sets that again at each refresh, which Delta refuses.
+    project.conf["spark.sql.sources.default"] = kind
     project.add(
         "tables.py",
         f"""
-        @dp.materialized_view(name="{space}.sums", format="{kind}")
+        @dp.materialized_view(name="{space}.sums")
         def sums():
             facts = spark.table("{space}.facts")
             return facts.agg(*(F.sum(n).alias(n) for n, kind in facts.dtypes if kind == "bigint"))
 
-        @dp.materialized_view(name="{space}.facts", format="{kind}")
+        @dp.materialized_view(name="{space}.facts")
         def facts():
             return spark.range(5).selectExpr("id", "2 * id AS twice", "string(id) AS text")
         """,
@@ -145,10 +149,9 @@ def test_the_official_python_client(server, spark_home, tmp_path):
     shutil.rmtree(tmp_path)
 
 
-def test_the_official_scala_client(server, stock_home, tmp_path):
-    typed = (
-        'println(spark.range(4).select(udf((n: Long) => n * 1111).apply($"id")).collect().toSeq)'
-    )
-    shell = [stock_home / "bin/spark-shell", "--remote", server.url]
-    output = User(tmp_path).run(*shell, typed=typed + "\n", SPARK_HOME=str(stock_home))
-    assert "[0], [1111], [2222], [3333]" in output
+def test_the_official_jvm_client(server, stock_home, tmp_path):
+    user, jars = User(tmp_path), client_classpath(stock_home)
+    user.run("javac", "-proc:none", "-cp", jars, "-d", ".", HERE / "PlainClient.java")
+    user.run("jar", "cf", "client.jar", "PlainClient.class")
+    java = ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", f"client.jar:{jars}"]
+    assert "[0, 1, 4, 9]" in user.run(*java, "PlainClient", server.url, "client.jar")

@@ -52,7 +52,8 @@ def test_a_wheel_records_each_of_its_files(project, tarball):
 @pytest.mark.slow
 def test_the_full_package_runs_the_examples(user, tarball, spark_home):
     requirements = spark_home / "python/requirements.txt"
-    user.install(f"{wheel_of('pyspark', tarball)}[connect]", "-r", requirements)
+    extra = "pipelines" if has("pipelines") else "connect"
+    user.install(f"{wheel_of('pyspark', tarball)}[{extra}]", "-c", requirements)
     assert f"Version: {SPARK}+firesteel." in user.run("pip", "show", "pyspark")
     installed = Path(user.run("find_spark_home.py").strip())
     assert installed.is_relative_to(user.folder.resolve())
@@ -70,11 +71,13 @@ def test_the_thin_client_runs_the_examples_with_no_jvm(user, tarball, spark_home
 @pytest.mark.slow
 @needs_scala
 def test_a_maven_project_builds_against_the_client(user, tarball):
+    shutil.copytree(Path(__file__).parent / "maven-client", user.folder, dirs_exist_ok=True)
+    # A repository of its own keeps these jars from passing for a release.
+    maven = ["mvn", "--batch-mode", f"-Dmaven.repo.local={user.folder}/repository"]
     for pom in tarball.parent.glob(f"*-{SPARK}-firesteel.*.pom"):
         jar = pom.with_suffix(".jar")
-        user.run("mvn", "-B", "install:install-file", f"-Dfile={jar}", f"-DpomFile={pom}")
-    shutil.copytree(Path(__file__).parent / "maven-client", user.folder, dirs_exist_ok=True)
-    user.run("mvn", "-B", f"-Dfiresteel.version={SPARK}{pom.stem.partition(SPARK)[2]}", "package")
+        user.run(*maven, "install:install-file", f"-Dfile={jar}", f"-DpomFile={pom}")
+    user.run(*maven, f"-Dfiresteel.version={SPARK}{pom.stem.partition(SPARK)[2]}", "package")
     java = ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", "target/*"]
     with connect_server() as server:
         assert "[EWR, JFK]" in user.run(*java, "Airports", server.url, "target/airports.jar")

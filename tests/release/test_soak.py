@@ -25,7 +25,7 @@ from support.servers import connect_server, wait_for
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 SESSIONS = 8
-STORM_SECONDS = 210
+STORM_SECONDS = 180
 TRACKED = "-XX:NativeMemoryTracking=summary -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 CONF = {
     "spark.driver.extraJavaOptions": TRACKED,
@@ -79,6 +79,12 @@ def clients(url, folder):
             client.kill()
 
 
+def run_calmly(server, folder):
+    with clients(server.url, folder) as calm:
+        wait_for(lambda: calm.outcomes().total() >= SESSIONS, "the first results")
+    assert all(line.endswith(" right") for line in calm.outcomes())
+
+
 def descendants(server, word):
     found = []
     for process in psutil.Process(server.pid).children(recursive=True):
@@ -127,9 +133,7 @@ def usage(server, orphaned=()):
 def test_results_stay_right_and_resources_come_back(tmp_path):
     chance = random.Random(7)
     with connect_server(CONF, "local-cluster[2,1,1024]") as server:
-        with clients(server.url, tmp_path / "warm") as warm:
-            wait_for(lambda: warm.outcomes().total() >= SESSIONS, "the first results")
-        assert all(line.endswith(" right") for line in warm.outcomes())
+        run_calmly(server, tmp_path / "warm")
         usage(server)
         start = usage(server)
 
@@ -153,6 +157,8 @@ def test_results_stay_right_and_resources_come_back(tmp_path):
             outcomes[f"{kind} right"] >= SESSIONS for kind in ("udf", "broadcast", "pipeline")
         )
         assert kills["workers"] >= 5
+
+        run_calmly(server, tmp_path / "calm")
 
         def is_back():
             end = usage(server, orphaned)

@@ -16,17 +16,21 @@ CLIENT_SIDE_OF_SPARK = (
 )
 
 
+def client_classpath(spark_home: Path) -> str:
+    libraries = [
+        jar
+        for jar in (spark_home / "jars").glob("*.jar")
+        if not jar.name.startswith("spark-") or jar.name.startswith(CLIENT_SIDE_OF_SPARK)
+    ]
+    client = (spark_home / "jars/connect-repl").glob("spark-*.jar")
+    return os.pathsep.join(map(str, [*client, *libraries]))
+
+
 class Programs:
     def __init__(self, spark_home: Path, folder: Path) -> None:
-        libraries = [
-            jar
-            for jar in (spark_home / "jars").glob("*.jar")
-            if not jar.name.startswith("spark-") or jar.name.startswith(CLIENT_SIDE_OF_SPARK)
-        ]
-        client = (spark_home / "jars/connect-repl").glob("spark-*.jar")
         self.folder = folder
         self.jar = str(folder / "programs.jar")
-        self.classpath = os.pathsep.join(map(str, [*client, *libraries]))
+        self.classpath = client_classpath(spark_home)
         classes = folder / "classes"
         classes.mkdir()
         scalac = ["java", "-XX:TieredStopAtLevel=1", "-cp", self.classpath, "scala.tools.nsc.Main"]

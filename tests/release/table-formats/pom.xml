@@ -11,7 +11,7 @@
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
-      <version>4.1.0</version>
+      <version>4.4.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -27,7 +27,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <configuration>
-          <includeGroupIds>io.delta,org.apache.iceberg</includeGroupIds>
+          <includeGroupIds>io.delta,io.unitycatalog,org.apache.iceberg</includeGroupIds>
         </configuration>
       </plugin>
     </plugins>

@@ -3,6 +3,7 @@ package firesteel.build.dist;
 import firesteel.build.fetch.Release;
 import firesteel.build.system.Archives;
 import firesteel.build.system.BuildException;
+import firesteel.build.system.Fingerprint;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Progress;
 import java.io.EOFException;
@@ -20,7 +21,6 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.ZipException;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * The official files that the overlay is laid over.
@@ -59,7 +59,7 @@ public record Base(Path home, String suffix, String fingerprint) {
         Folders.copy(release.home().resolve(folder.relativize(added)), added);
       }
     }
-    Base base = new Base(folder, top.group(1), sha256(tarball));
+    Base base = new Base(folder, top.group(1), Fingerprint.sha256(tarball));
     SortedSet<String> jars = new TreeSet<>(Folders.files(release.home()).keySet());
     jars.addAll(Folders.files(folder).keySet());
     jars.removeIf(name -> !name.matches("jars/.*\\.jar"));
@@ -93,10 +93,6 @@ public record Base(Path home, String suffix, String fingerprint) {
       }
     }
     return faults;
-  }
-
-  static String sha256(Path file) throws IOException {
-    return new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(file);
   }
 
   private static String firstOf(List<String> faults) {

@@ -83,7 +83,7 @@ record ClientArtifacts(Release release, Path home) {
   }
 
   private Coordinates ours(String name) {
-    String version = release.line().spark() + "-firesteel." + OwnFiles.version();
+    String version = Version.forMaven(release.line().spark());
     return new Coordinates(GROUP, name + "_" + release.line().scalaBinary(), version);
   }
 

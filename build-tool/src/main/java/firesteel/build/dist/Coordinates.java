@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The name of a jar in a Maven repository. */
@@ -16,7 +19,14 @@ record Coordinates(String group, String artifact, String version) {
   private static final Pattern DEPENDENCY =
       Pattern.compile("([\\w.-]+):([\\w.-]+):(?:jar|bundle):([\\w.-]+)");
 
-  /** What Maven recorded in a jar: its own name, and those of the jars that were shaded into it. */
+  /** Groups that are not built by Maven and so leave no record, each with a class of its own. */
+  private static final SortedMap<String, String> UNRECORDED =
+      new TreeMap<>(
+          Map.of(
+              "io.grpc", "grpc/ManagedChannel.class",
+              "com.google.protobuf", "protobuf/ByteString.class"));
+
+  /** A jar's own name, and those of the jars that were shaded into it. */
   static List<Coordinates> containedIn(Path jar) throws IOException {
     List<Coordinates> found = new ArrayList<>();
     for (byte[] content :
@@ -31,6 +41,13 @@ record Coordinates(String group, String artifact, String version) {
                 pom.getProperty("groupId"),
                 pom.getProperty("artifactId"),
                 pom.getProperty("version")));
+      }
+    }
+    for (var group : UNRECORDED.entrySet()) {
+      if (!Archives.readZip(jar, name -> name.endsWith(group.getValue())).isEmpty()) {
+        neededBy(jar).stream()
+            .filter(each -> each.group.equals(group.getKey()))
+            .forEach(found::add);
       }
     }
     return found;
@@ -51,7 +68,7 @@ record Coordinates(String group, String artifact, String version) {
   }
 
   boolean names(String fileName) {
-    return fileName.equals(stem() + ".jar") || fileName.startsWith(stem() + "-");
+    return fileName.matches(Pattern.quote(stem()) + "(-.*)?\\.jar");
   }
 
   String packageUrl() {

@@ -59,7 +59,7 @@ public final class Distribution {
             .text(overlay.fingerprint())
             .text(ownFiles.fingerprint())
             .text(base.fingerprint())
-            .files(root.resolve("build-tool/src/main"))
+            .text(toolFingerprint())
             .finish();
     Path stamp = work.resolve("dist" + base.suffix() + ".stamp");
     new Outputs(stamp, List.of(tarball(), checksumFile(), sbomFile()))
@@ -97,6 +97,10 @@ public final class Distribution {
     Set<String> names = new TreeSet<>(ownFiles.gather(staging).keySet());
     names.addAll(List.of(CHANGED_FILES, SBOM));
     return names;
+  }
+
+  String toolFingerprint() throws IOException {
+    return new Fingerprint().files(root.resolve("build-tool/src/main")).finish();
   }
 
   String checksum() throws IOException {

@@ -21,11 +21,6 @@ record OwnFiles(Path root, Release release, Base base) {
   /** Shipped where the base has no file of the same name. */
   private static final String STAND_INS = "stand-ins";
 
-  /** Firesteel's version, which is that of its pom.xml. */
-  static String version() {
-    return OwnFiles.class.getPackage().getImplementationVersion();
-  }
-
   String fingerprint() throws IOException {
     Fingerprint fingerprint = new Fingerprint().files(root.resolve(STAND_INS)).files(libraries());
     for (String shipped : SHIPPED) {
@@ -58,7 +53,7 @@ record OwnFiles(Path root, Release release, Base base) {
     texts.put(
         "RELEASE",
         "Firesteel %s, a distribution of Apache Spark\n%s"
-            .formatted(version(), official("RELEASE")));
+            .formatted(Version.own(), official("RELEASE")));
     if (ownNotice != null) {
       texts.put("NOTICE", Files.readString(ownNotice) + "\n----\n\n" + official("NOTICE"));
       texts.put("licenses/LICENSE-spark.txt", official("LICENSE"));

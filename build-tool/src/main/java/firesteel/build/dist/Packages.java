@@ -27,7 +27,7 @@ public record Packages(Distribution distribution, Release release, Path download
         (name, writer) -> outputs.put(distribution.tarball().resolveSibling(name), writer));
     new Outputs(work.resolve("packages.stamp"), outputs.keySet())
         .refresh(
-            distribution.checksum(),
+            distribution.checksum() + distribution.toolFingerprint(),
             () -> {
               Folders.fresh(staging);
               distribution.unpack(home);

@@ -1,6 +1,7 @@
 package firesteel.build.dist;
 
 import com.google.gson.GsonBuilder;
+import firesteel.build.system.Fingerprint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record Sbom(String spark, SortedMap<String, Path> files, Set<String> changed) {
       }
     }
     Map<String, Object> product =
-        object("type", "application", "name", "firesteel", "version", Wheels.version(spark));
+        object("type", "application", "name", "firesteel", "version", Version.forPip(spark));
     product.put("licenses", List.of(object("license", object("id", "Apache-2.0"))));
     Map<String, Object> bom = object("bomFormat", "CycloneDX", "specVersion", "1.6", "version", 1);
     bom.putAll(object("metadata", object("component", product), "components", components));
@@ -60,7 +61,7 @@ record Sbom(String spark, SortedMap<String, Path> files, Set<String> changed) {
 
     Map<String, Object> component = own.map(Sbom::library).orElseGet(() -> byFileName(fileName));
     component.put("bom-ref", name);
-    component.put("hashes", List.of(object("alg", "SHA-256", "content", Base.sha256(file))));
+    component.put("hashes", List.of(object("alg", "SHA-256", "content", Fingerprint.sha256(file))));
     if (changed.contains(name)) {
       component.put("pedigree", object("notes", "Changed or added by Firesteel."));
     }

@@ -28,10 +28,6 @@ record Wheels(Release release, Path home, Path download, Path staging) {
   /** Spark 4 takes the absence of {@code pyspark.core} to mean that there is no JVM. */
   private static final String NEEDS_JVM = "pyspark/(core|python|sql/classic)/.*";
 
-  static String version(String spark) {
-    return spark + "+firesteel." + OwnFiles.version();
-  }
-
   /** By file name. Spark 3 cannot be imported without its JVM half, so it has no thin client. */
   SortedMap<String, Folders.Writer> writers() {
     SortedMap<String, Folders.Writer> writers = new TreeMap<>();
@@ -83,7 +79,7 @@ record Wheels(Release release, Path home, Path download, Path staging) {
     List<String> metadata = new ArrayList<>();
     metadata.add("Metadata-Version: 2.3");
     metadata.add("Name: " + project.replace('_', '-'));
-    metadata.add("Version: " + version(release.line().spark()));
+    metadata.add("Version: " + Version.forPip(release.line().spark()));
     metadata.add("Summary: The Python API of Firesteel, a distribution of Apache Spark");
     metadata.add("License: Apache-2.0");
     official("PKG-INFO").stream()
@@ -146,7 +142,7 @@ record Wheels(Release release, Path home, Path download, Path staging) {
   }
 
   private String stem(String project) {
-    return project + "-" + version(release.line().spark());
+    return project + "-" + Version.forPip(release.line().spark());
   }
 
   private String fileName(String project) {

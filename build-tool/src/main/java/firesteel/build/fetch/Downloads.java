@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import firesteel.build.lock.Artifact;
 import firesteel.build.system.BuildException;
+import firesteel.build.system.Fingerprint;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Progress;
 import java.io.Closeable;
@@ -17,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /** The user's cache of downloads. A file is checked against the lock each time it is handed out. */
 public final class Downloads {
@@ -61,7 +61,7 @@ public final class Downloads {
     try (Closeable lock = Folders.lock(folder)) {
       for (Path file : Folders.files(folder).values()) {
         Artifact pinned = unpinned.withHash(file.getParent().getFileName().toString());
-        if (file.equals(cached(pinned)) && sha256(file).equals(pinned.sha256())) {
+        if (file.equals(cached(pinned)) && Fingerprint.sha256(file).equals(pinned.sha256())) {
           return Optional.of(pinned);
         }
       }
@@ -71,7 +71,7 @@ public final class Downloads {
 
   /** Moves a file into the cache, and returns the artifact with that file's hash. */
   Artifact adopt(Artifact unpinned, Path file) throws IOException {
-    Artifact pinned = unpinned.withHash(sha256(file));
+    Artifact pinned = unpinned.withHash(Fingerprint.sha256(file));
     try (Closeable lock = Folders.lock(folder)) {
       Folders.replace(cached(pinned), partial -> Files.move(file, partial, REPLACE_EXISTING));
     }
@@ -98,7 +98,7 @@ public final class Downloads {
 
   private boolean isIntact(Artifact artifact) throws IOException {
     Path file = cached(artifact);
-    if (Files.exists(file) && !sha256(file).equals(artifact.sha256())) {
+    if (Files.exists(file) && !Fingerprint.sha256(file).equals(artifact.sha256())) {
       Progress.warn(file + " does not have the SHA-256 in upstream.lock; downloading it again.");
       Files.delete(file);
     }
@@ -112,7 +112,7 @@ public final class Downloads {
       fetcher.fetch(artifacts, partial);
       for (Artifact artifact : artifacts) {
         Path file = partial.resolve(artifact.fileName());
-        String actual = sha256(file);
+        String actual = Fingerprint.sha256(file);
         if (!actual.equals(artifact.sha256())) {
           throw wrongHash(artifact, actual);
         }
@@ -121,9 +121,5 @@ public final class Downloads {
     } finally {
       Folders.delete(partial);
     }
-  }
-
-  private static String sha256(Path file) throws IOException {
-    return new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(file);
   }
 }

@@ -16,6 +16,11 @@ public final class Fingerprint {
 
   private final MessageDigest digest = DigestUtils.getSha256Digest();
 
+  /** The whole hash of a file of any size, in hexadecimal. */
+  public static String sha256(Path file) throws IOException {
+    return new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(file);
+  }
+
   public Fingerprint text(Object value) {
     return bytes(value.toString().getBytes(UTF_8));
   }

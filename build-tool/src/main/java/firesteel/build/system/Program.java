@@ -8,11 +8,13 @@ import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** One run of another program. No shell is involved, so arguments need no quoting. */
 public final class Program {
@@ -112,12 +114,13 @@ public final class Program {
     }
   }
 
-  /** Runs with all its output in a file, whatever its status. */
-  public void runLogging(Path log) throws IOException {
+  /** Runs with all its output in a file, whatever its status, and ends it at the limit. */
+  public void runLogging(Path log, Duration limit) throws IOException {
     Process process = startTied(Redirect.to(log.toFile()));
     try (OutputStream lifeline = process.getOutputStream()) {
-      await(process);
+      process.onExit().completeOnTimeout(process, limit.toSeconds(), TimeUnit.SECONDS).join();
     }
+    await(process);
   }
 
   private Process startTied(Redirect output) throws IOException {

@@ -16,6 +16,11 @@ interface Job {
   /** The full names of its suites. */
   List<String> suites();
 
+  /** The simple names of the test classes, where they are known before the run. */
+  default List<String> classes() {
+    return List.of();
+  }
+
   /** The program that runs them in the scratch folder, and writes JUnit reports. */
   Program program(SparkHome home, Path scratch, Path reports) throws IOException;
 }

@@ -3,6 +3,7 @@ package firesteel.build.upstream;
 import firesteel.build.fetch.Release;
 import firesteel.build.lock.LineRange;
 import firesteel.build.system.Archives;
+import firesteel.build.system.BuildException;
 import firesteel.build.system.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,6 +63,12 @@ public final class Jobs {
   List<Job> all() {
     if (!absent.isEmpty()) {
       Progress.warn("not run on line " + release.line().name() + ": " + String.join(", ", absent));
+    }
+    if (found.isEmpty()) {
+      throw new BuildException(
+          "there is nothing to run.",
+          "this line has none of the suites.",
+          "name others, or choose another line with --line.");
     }
     return found;
   }

@@ -41,6 +41,10 @@ record Results(SortedMap<String, Outcome> tests) {
     return tests.get(test) == Outcome.PASSED;
   }
 
+  boolean anyPassedIn(String suite) {
+    return tests.keySet().stream().anyMatch(test -> test.startsWith(suite + ": ") && passed(test));
+  }
+
   long count(Outcome outcome) {
     return tests.values().stream().filter(outcome::equals).count();
   }

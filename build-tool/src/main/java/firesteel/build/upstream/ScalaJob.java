@@ -14,6 +14,11 @@ import java.util.List;
 record ScalaJob(String name, List<String> suites, Path libraries, List<String> jvmFlags)
     implements Job {
   @Override
+  public List<String> classes() {
+    return suites.stream().map(suite -> suite.replaceFirst(".*\\.", "")).toList();
+  }
+
+  @Override
   public Program program(SparkHome home, Path scratch, Path reports) throws IOException {
     Program java =
         new Program(Path.of(System.getProperty("java.home"), "bin/java"))

@@ -9,8 +9,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,6 +20,9 @@ import java.util.stream.Stream;
  * until the build changes, so an interrupted run goes on where it stopped.
  */
 public record SideBySide(Side stock, Side firesteel, Set<String> exceptions) {
+  /** Ends a job that hangs. The tests that it has not reported count as failed. */
+  private static final Duration JOB_LIMIT = Duration.ofMinutes(45);
+
   /**
    * One Spark under test.
    *
@@ -36,7 +39,7 @@ public record SideBySide(Side stock, Side firesteel, Set<String> exceptions) {
     private void run(Job job, Path output) throws IOException {
       Path scratch = Files.createDirectory(output.resolve("scratch"));
       Path reports = Files.createDirectory(output.resolve("reports"));
-      job.program(home, scratch, reports).in(scratch).runLogging(output.resolve("log"));
+      job.program(home, scratch, reports).in(scratch).runLogging(output.resolve("log"), JOB_LIMIT);
       Folders.delete(scratch);
     }
 
@@ -48,23 +51,22 @@ public record SideBySide(Side stock, Side firesteel, Set<String> exceptions) {
 
   public void run(Jobs jobs) throws IOException {
     List<String> faults = new ArrayList<>();
-    long[] totals = new long[5];
+    Counts total = Counts.NONE;
     List<Job> all = jobs.all();
     Progress.step("Running Spark's own suites; their logs go to " + stock.folder().getParent());
-    System.out.print(Verdict.HEADING);
+    System.out.print(Counts.HEADING);
     for (Job job : all) {
       Verdict verdict = verdict(job);
-      System.out.print(row(job.name(), verdict.counts().stream()));
-      for (int i = 0; i < totals.length; i++) {
-        totals[i] += verdict.counts().get(i);
-      }
-      verdict.faults().forEach(fault -> faults.add(job.name() + ": " + fault));
-      if (!verdict.faults().isEmpty()) {
+      System.out.print(verdict.counts().row(job.name()));
+      total = total.plus(verdict.counts());
+      List<String> found = verdict.faults(job.classes());
+      found.forEach(fault -> faults.add(job.name() + ": " + fault));
+      if (!found.isEmpty()) {
         stock.forget(job);
         firesteel.forget(job);
       }
     }
-    System.out.print(row("all", Arrays.stream(totals).boxed()));
+    System.out.print(total.row("all"));
     if (!faults.isEmpty()) {
       throw new BuildException(
           "some of Spark's own tests pass only on stock Spark.",
@@ -86,9 +88,5 @@ public record SideBySide(Side stock, Side firesteel, Set<String> exceptions) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static String row(String name, Stream<Long> counts) {
-    return Verdict.ROW.formatted(Stream.concat(Stream.of(name), counts).toArray());
   }
 }

@@ -1,6 +1,7 @@
 package firesteel.build.verify;
 
 import firesteel.build.system.Archives;
+import firesteel.build.system.Fingerprint;
 import firesteel.build.verify.Difference.Kind;
 import java.io.IOException;
 import java.io.InputStream;
@@ -128,7 +129,7 @@ record Comparison(String name, Path official, Path built, Path found, Origins or
   }
 
   private static String digest(Path file) throws IOException {
-    return file == null ? null : new DigestUtils(DigestUtils.getSha256Digest()).digestAsHex(file);
+    return file == null ? null : Fingerprint.sha256(file);
   }
 
   private static boolean isSame(Path one, Path other) throws IOException {

@@ -23,14 +23,15 @@ class VerdictTest {
     Results ours = report(test("a", FAILED), test("b", "<error/>"), test("c", "<skipped/>"));
     assertEquals(
         List.of("Suite: a", "Suite: b", "Suite: c", "Suite: d"),
-        new Verdict(stock, ours, Set.of()).faults());
+        new Verdict(stock, ours, Set.of()).faults(List.of("Suite")));
   }
 
   @Test
   void aFailureInTearDownOutweighsThePass() throws IOException {
     Results ours = report(test("a", "<error/>"), test("a", PASSED));
     assertEquals(
-        List.of("Suite: a"), new Verdict(report(test("a", PASSED)), ours, Set.of()).faults());
+        List.of("Suite: a"),
+        new Verdict(report(test("a", PASSED)), ours, Set.of()).faults(List.of("Suite")));
   }
 
   @Test
@@ -38,13 +39,23 @@ class VerdictTest {
     Results stock = report(test("a", PASSED), test("b", PASSED), test("c", FAILED));
     Results ours = report(test("a", PASSED), test("b", FAILED), test("c", FAILED));
     var verdict = new Verdict(stock, ours, Set.of("Suite: b"));
-    assertEquals(List.of(), verdict.faults());
-    assertEquals(List.of(3L, 2L, 1L, 1L, 1L), verdict.counts());
+    assertEquals(List.of(), verdict.faults(List.of("Suite")));
+    assertEquals(new Counts(3, 2, 1, 1, 1), verdict.counts());
   }
 
   @Test
   void aRunThatComparedNothingIsAFault() throws IOException {
-    assertEquals(1, new Verdict(report(test("a", FAILED)), report(), Set.of()).faults().size());
+    assertEquals(
+        1,
+        new Verdict(report(test("a", FAILED)), report(), Set.of()).faults(List.of("Suite")).size());
+  }
+
+  @Test
+  void aSuiteThatNeverRanIsAFault() throws IOException {
+    Results both = report(test("a", PASSED));
+    assertEquals(
+        List.of("no test of Other passed on stock Spark"),
+        new Verdict(both, both, Set.of()).faults(List.of("Suite", "Other")));
   }
 
   private static String test(String name, String outcome) {
