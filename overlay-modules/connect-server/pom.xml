@@ -87,11 +87,15 @@
                 <configuration>
                   <skip>false</skip>
                   <outputFile>${upstream.libraries}/spark-connect-tests.jar</outputFile>
-                  <artifactSet>
-                    <excludes>
-                      <exclude>firesteel:*</exclude>
-                    </excludes>
-                  </artifactSet>
+                  <!-- The plugin takes an extra jar only together with the module's own. -->
+                  <filters combine.self="override">
+                    <filter>
+                      <artifact>firesteel:*</artifact>
+                      <excludes>
+                        <exclude>**</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
                   <extraJars>
                     <jar>${upstream.kit}</jar>
                   </extraJars>
