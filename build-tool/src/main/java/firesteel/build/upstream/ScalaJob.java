@@ -29,8 +29,12 @@ record ScalaJob(String name, List<String> suites, Path libraries, List<String> j
             .with("-Djava.io.tmpdir=" + scratch, "-Dspark.test.home=" + repository(home, scratch))
             .with("-Dspark.connect.grpc.binding.address=127.0.0.1")
             .with("-Dspark.connect.grpc.binding.port=0")
-            .with("-cp", home.path().resolve("jars/*") + ":" + libraries.resolve("*"))
-            .with("org.scalatest.tools.Runner", "-oWD", "-u", reports);
+            .with("-cp", home.path().resolve("jars/*") + ":" + libraries.resolve("*"));
+    if (classes().contains("PythonPipelineSuite")) {
+      // Two of its flows race for one Parquet folder, and a test fails if the wrong one wins.
+      java.with("-Dspark.sql.pipelines.execution.maxConcurrentFlows=1");
+    }
+    java.with("org.scalatest.tools.Runner", "-oWD", "-u", reports);
     suites.forEach(suite -> java.with("-s", suite));
     return home.applyTo(java);
   }
