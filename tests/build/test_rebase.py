@@ -15,7 +15,8 @@ BROADCAST_TO_A_UDF = """
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import udf
 
-spark = SparkSession.builder.remote("local[1]").getOrCreate()
+loopback = {"spark.connect.grpc.binding.address": "127.0.0.1"}
+spark = SparkSession.builder.remote("local[1]").config(map=loopback).getOrCreate()
 offset = spark.broadcast(40)
 frame = spark.range(2, 3).select(udf(lambda n: n + offset.value, "long", useArrow=True)("id"))
 print(spark.version, frame.first()[0])
