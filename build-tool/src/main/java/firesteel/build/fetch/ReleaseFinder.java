@@ -52,11 +52,12 @@ public record ReleaseFinder(Downloads downloads, Registries registries, Path scr
     String suffix = "_%s:%s:".formatted(Line.minorOf(scala), version);
     UnaryOperator<String> ofRelease =
         coordinates -> coordinates.replaceFirst("_[\\d.]+:[^:]+:", suffix);
-    String protoc = ":protoc:" + protobufVersion(version, suffix) + ":";
     SortedMap<String, Artifact> leftOut = new TreeMap<>();
     if (Folders.files(jars).keySet().stream().noneMatch(jar -> jar.startsWith("spark-connect_"))) {
       leftOut.put("spark-connect", official("spark-connect", suffix + "jar:"));
     }
+    // This download empties the scratch folder, so everything that reads the jars comes before it.
+    String protoc = ":protoc:" + protobufVersion(version, suffix) + ":";
     String name = Line.minorOf(version);
     SortedMap<String, Artifact> sources = new TreeMap<>();
     model

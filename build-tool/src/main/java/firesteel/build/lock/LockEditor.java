@@ -69,6 +69,8 @@ public final class LockEditor {
                 remove(table, entries.keySet());
               }
             });
+    tables.keySet().removeAll(values(old).keySet());
+    tables.forEach(this::append);
     groups(line).forEach(this::keepIfEmpty);
   }
 
