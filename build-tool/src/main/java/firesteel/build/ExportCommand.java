@@ -1,6 +1,6 @@
 package firesteel.build;
 
-import firesteel.build.export.Base;
+import firesteel.build.export.BaseCommit;
 import firesteel.build.export.Check;
 import firesteel.build.export.Export;
 import firesteel.build.export.OutputFolder;
@@ -54,7 +54,7 @@ final class ExportCommand implements Callable<Integer> {
     Path scratch = workspace.work().resolve("exporting");
     Export export = new Export(root, workspace.line(), feature);
     OutputFolder folder = OutputFolder.at(out, scratch);
-    Base base = base(workspace);
+    BaseCommit base = base(workspace);
     PythonStubs stubs =
         new PythonStubs(
             workspace.release(),
@@ -77,7 +77,7 @@ final class ExportCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Base base(Workspace workspace) throws IOException {
+  private BaseCommit base(Workspace workspace) throws IOException {
     Line line = workspace.line();
     if (source == null && onto != null) {
       throw new BuildException(
@@ -85,14 +85,14 @@ final class ExportCommand implements Callable<Integer> {
           "--onto names a ref of a clone of Spark, and there is no --source.",
           "add --source DIR, or leave --onto out to export onto Spark " + line.spark() + ".");
     } else if (source == null) {
-      return Base.pinned(line, checkedOut(workspace));
+      return BaseCommit.pinned(line, checkedOut(workspace));
     }
     SparkClone clone = SparkClone.open(source);
     String commit = onto == null ? clone.commitOf(line) : clone.resolve(onto);
     if (check) {
       requirePinnedRelease(line, commit, clone.tagsAt(commit));
     }
-    return Base.inClone(clone, commit, checkedOut(workspace));
+    return BaseCommit.inClone(clone, commit, checkedOut(workspace));
   }
 
   private void requirePinnedRelease(Line line, String commit, List<String> tags) {

@@ -55,7 +55,7 @@ public final class Check {
   }
 
   /** Leaves the scratch checkout in place if it fails. */
-  public void run(Export export, Base base, List<Path> files) throws IOException {
+  public void run(Export export, BaseCommit base, List<Path> files) throws IOException {
     Progress.step("Applying the export to a pristine tree");
     Folders.fresh(scratch);
     Draft tree = new Draft(work.resolve("spark"), base);

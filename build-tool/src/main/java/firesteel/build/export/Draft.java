@@ -28,10 +28,10 @@ final class Draft {
 
   private final Path folder;
   private final Git git;
-  private final Base base;
+  private final BaseCommit base;
   private final String start;
 
-  Draft(Path folder, Base base) throws IOException {
+  Draft(Path folder, BaseCommit base) throws IOException {
     this.folder = Folders.fresh(folder);
     this.git = new Git(folder);
     this.base = base;

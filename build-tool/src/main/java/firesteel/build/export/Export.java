@@ -61,7 +61,8 @@ public final class Export {
   }
 
   /** The export's files by name, with one character for each byte. */
-  public SortedMap<String, String> files(Base base, Stubs stubs, Path scratch) throws IOException {
+  public SortedMap<String, String> files(BaseCommit base, Stubs stubs, Path scratch)
+      throws IOException {
     Progress.step("Applying the patches to " + base.description());
     Draft draft = new Draft(scratch, base);
     List<Move> moves = List.of();

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Tells an export's recipient what it applies to, and what remains to be done by hand. */
-record Notes(Base base, List<Move> moves, List<String> leftToDo) {
+record Notes(BaseCommit base, List<Move> moves, List<String> leftToDo) {
   static final String FILE = "notes.md";
 
   private static final List<String> BEFORE_SUBMITTING =

@@ -130,9 +130,9 @@ final class ExportFixture {
     return export(name).values().stream().collect(joining());
   }
 
-  private Base master() throws IOException {
+  private BaseCommit master() throws IOException {
     Path objects = spark.folder().resolve(".git/objects");
-    return new Base(spark.run("rev-parse", "master"), "master", List.of(objects));
+    return new BaseCommit(spark.run("rev-parse", "master"), "master", List.of(objects));
   }
 
   /** The real generator needs a release; tests/build/test_export.py has it. */
