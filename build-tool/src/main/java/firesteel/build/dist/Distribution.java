@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.commons.codec.digest.DigestUtils;
 
@@ -108,7 +107,7 @@ public final class Distribution {
   }
 
   private void addInventory(SortedMap<String, Path> files, Path staging) throws IOException {
-    SortedSet<String> changed = new TreeSet<>(List.of(CHANGED_FILES, SBOM));
+    Set<String> changed = new TreeSet<>(List.of(CHANGED_FILES, SBOM));
     files.keySet().stream()
         .filter(n -> !files.get(n).startsWith(base.home()))
         .forEach(changed::add);
