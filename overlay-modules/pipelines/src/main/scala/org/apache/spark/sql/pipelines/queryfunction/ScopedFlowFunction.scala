@@ -5,7 +5,7 @@ import scala.util.Try
 
 import org.apache.spark.sql.catalyst.{AliasIdentifier, TableIdentifier}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
-import org.apache.spark.sql.classic.SparkSession
+import org.apache.spark.sql.classic.{DataFrame, Dataset, SparkSession}
 import org.apache.spark.sql.pipelines.graph._
 
 /** A flow function that plans and analyses its query in a [[FlowScope]]. */
@@ -25,6 +25,7 @@ private[sql] abstract class ScopedFlowFunction extends FlowFunction {
     val inputs = new GraphInputs(allInputs, availableInputs, queryContext)
     val scope = newScope(inputs, queryOrigin)
     val dataFrame = Try(scope.run(configuration.asJava, () => scope.analyze(plan(scope))))
+      .map(inActiveSession)
 
     val reads = scope.binder.reads
     val requested = scope.touched.asScala.toSet
@@ -41,6 +42,12 @@ private[sql] abstract class ScopedFlowFunction extends FlowFunction {
       dataFrame = dataFrame,
       sqlConf = configuration)
     StockGraph.withWarningsOf(reads, result)
+  }
+
+  /** A run hears only of its own session's streams, and another one may have defined the flow. */
+  private def inActiveSession(query: DataFrame): DataFrame = {
+    val active = SparkSession.active
+    if (query.sparkSession eq active) query else Dataset.ofRows(active, query.logicalPlan)
   }
 }
 
