@@ -84,7 +84,8 @@ def test_artifacts_added_between_tasks_are_found(spark, tmp_path):
 
 
 def test_py_files_added_between_tasks_are_found(tmp_path, monkeypatch):
-    monkeypatch.delenv("SPARK_CONNECT_MODE_ENABLED", raising=False)  # Left by a Connect session.
+    for left_by_a_connect_session in ("SPARK_CONNECT_MODE_ENABLED", "SPARK_REMOTE"):
+        monkeypatch.delenv(left_by_a_connect_session, raising=False)
     builder = SparkSession.Builder().master(ONE_WORKER).config("spark.ui.enabled", "false")
     with builder.getOrCreate() as classic:
         assert_added_files_are_found(classic, classic.sparkContext.addPyFile, tmp_path)
