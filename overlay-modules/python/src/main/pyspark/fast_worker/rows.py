@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from pyspark.fast_worker import task, values
 from pyspark.sql.types import BinaryType, DataType, StringType
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_DTYPES = {int: "int64", float: "float64", bool: "bool"}
 
 
 def call_and_coerce(
@@ -15,18 +21,30 @@ def call_and_coerce(
     rows: Iterable[tuple[Any, ...]],
     coerce: Callable[[Any], Any],
     return_type: DataType,
-) -> list[Any]:
-    """Equals `[coerce(function(*row)) for row in rows]`, where the series make up the rows.
+) -> list[Any] | np.ndarray[Any, Any]:
+    """Makes the same `pd.Series` as `[coerce(function(*row)) for row in rows]`.
 
-    Spark's `coerce` turns a result into the declared `str` or `bytes`, and leaves others alone.
+    The arguments are the series that make up the rows. Spark's `coerce` turns a result into the
+    declared `str` or `bytes`, and leaves others alone.
     """
     if not task.enabled or not arguments:
         return [coerce(function(*row)) for row in rows]
     columns = [series.tolist() for series in arguments]
     exact = {StringType: str, BinaryType: bytes}.get(type(return_type))
     if exact is None:
-        return values.call_for_each_row(function, columns, zip(*columns))
+        return _typed(values.call_for_each_row(function, columns, zip(*columns)))
     # Each at once, since a function may return one object again and again, and change it.
     if len(columns) == 1:
         return [r if type(r := function(value)) is exact else coerce(r) for value in columns[0]]
     return [r if type(r := function(*row)) is exact else coerce(r) for row in zip(*columns)]
+
+
+def _typed(results: list[Any]) -> list[Any] | np.ndarray[Any, Any]:
+    """pandas takes longer to find the dtype of a list of numbers than most UDFs to make it."""
+    import numpy as np
+
+    kinds = set(map(type, results))
+    if len(kinds) == 1 and (dtype := _DTYPES.get(kinds.pop())):
+        with suppress(OverflowError):
+            return np.fromiter(results, dtype, len(results))
+    return results

@@ -12,6 +12,8 @@ CONF = "spark.sql.execution.python.fastWorker.enabled"
 # A task's properties have the session's settings exactly when they have this one.
 _SQL_EXECUTION = "spark.sql.execution.id"
 
+_KEPT_BYTES = 32 << 20
+
 enabled = False
 
 
@@ -24,6 +26,17 @@ def begin(properties: Mapping[str, str], connection: IO[bytes]) -> None:
     )
     if (enabled or was_enabled) and os.name == "posix":
         _avoid_delays(connection, enabled)
+    if enabled and not was_enabled:
+        _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """Spares each batch the page faults of taking back what the last one gave to the system.
+
+    glibc keeps free memory of up to twice the largest mapped block that was ever freed: see
+    M_MMAP_THRESHOLD in mallopt(3). This block is never touched, so it costs nothing.
+    """
+    bytes(_KEPT_BYTES // 2)
 
 
 def _avoid_delays(connection: IO[bytes], on: bool) -> None:

@@ -53,7 +53,11 @@ final class ByteStore {
 
   /** Appends from an array or an address, named as {@link Platform} names them. */
   void append(Object base, long offset, long length) {
-    int start = extend(length);
+    put(extend(length), base, offset, length);
+  }
+
+  /** The same, into room that was added before. */
+  void put(int start, Object base, long offset, long length) {
     Platform.copyMemory(base, offset, bytes, Platform.BYTE_ARRAY_OFFSET + (long) start, length);
   }
 

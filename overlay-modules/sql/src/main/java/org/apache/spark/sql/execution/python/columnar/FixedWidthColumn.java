@@ -36,6 +36,9 @@ final class FixedWidthColumn extends BufferedColumn {
     }
   }
 
+  /** A bulk getter makes an array. A short one stays in the cache, and takes no heap region. */
+  private static final int SLICE_VALUES = 4096;
+
   private final Kind kind;
   private final int width;
   private final ByteStore values = newStore();
@@ -136,22 +139,30 @@ final class FixedWidthColumn extends BufferedColumn {
       arrow.getDataBuffer().getBytes((long) from * width, values.bytes(), start, (int) length);
       return true;
     }
-    if (!KnownVectors.isWritable(source) || ((WritableColumnVector) source).hasDictionary()) {
+    if (kind == Kind.DECIMAL
+        || !KnownVectors.isWritable(source)
+        || ((WritableColumnVector) source).hasDictionary()) {
       return false;
     }
-    switch (kind) {
-      case BOOLEAN -> values.append(source.getBooleans(from, count), BOOLEAN_ARRAY_OFFSET, length);
-      case BYTE -> values.append(source.getBytes(from, count), BYTE_ARRAY_OFFSET, length);
-      case SHORT -> values.append(source.getShorts(from, count), SHORT_ARRAY_OFFSET, length);
-      case INT -> values.append(source.getInts(from, count), INT_ARRAY_OFFSET, length);
-      case LONG -> values.append(source.getLongs(from, count), LONG_ARRAY_OFFSET, length);
-      case FLOAT -> values.append(source.getFloats(from, count), FLOAT_ARRAY_OFFSET, length);
-      case DOUBLE -> values.append(source.getDoubles(from, count), DOUBLE_ARRAY_OFFSET, length);
-      case DECIMAL -> {
-        return false;
-      }
+    int start = values.extend(length);
+    for (int done = 0; done < count; done += SLICE_VALUES) {
+      putSlice(start + done * width, source, from + done, Math.min(SLICE_VALUES, count - done));
     }
     return true;
+  }
+
+  private void putSlice(int at, ColumnVector source, int from, int count) {
+    long length = (long) count * width;
+    switch (kind) {
+      case BOOLEAN -> values.put(at, source.getBooleans(from, count), BOOLEAN_ARRAY_OFFSET, length);
+      case BYTE -> values.put(at, source.getBytes(from, count), BYTE_ARRAY_OFFSET, length);
+      case SHORT -> values.put(at, source.getShorts(from, count), SHORT_ARRAY_OFFSET, length);
+      case INT -> values.put(at, source.getInts(from, count), INT_ARRAY_OFFSET, length);
+      case LONG -> values.put(at, source.getLongs(from, count), LONG_ARRAY_OFFSET, length);
+      case FLOAT -> values.put(at, source.getFloats(from, count), FLOAT_ARRAY_OFFSET, length);
+      case DOUBLE -> values.put(at, source.getDoubles(from, count), DOUBLE_ARRAY_OFFSET, length);
+      case DECIMAL -> throw new IllegalStateException("Decimals have no bulk getter");
+    }
   }
 
   /** A reused vector holds an earlier row's value where it is null, which no UDF should see. */

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.python.columnar;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -160,6 +161,19 @@ class ChunkSuite {
 
     constant.setUtf8String(UTF8String.fromString("x".repeat((int) ByteBudget.LIMIT + 1)));
     assertEquals(1, chunk.fill(window, 1000));
+  }
+
+  @Test
+  void copiesALongRangeFromTheMiddleOfAVector() {
+    int[] numbers = IntStream.range(0, 10_000).toArray();
+    OnHeapColumnVector vector = new OnHeapColumnVector(numbers.length, DataTypes.IntegerType);
+    vector.putInts(0, numbers.length, numbers, 0);
+    Window rows = Window.of(new ColumnVector[] {vector}, numbers.length).slice(7, 9_000);
+    Chunk chunk = new Chunk(StructType.fromDDL("n int"));
+
+    int count = chunk.fill(rows, rows.rowCount());
+
+    assertArrayEquals(Arrays.copyOfRange(numbers, 7, 9_007), chunk.columns()[0].getInts(0, count));
   }
 
   @Test
