@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from pyspark.sql import functions as F
 
-from support.lines import since
 from support.servers import wait_for
 from support.udfs import OFF_HEAP, SCAN_ROWS, arrow_udf, pandas_udf, settings
 
@@ -52,7 +51,6 @@ def peak_execution_memory(spark, query):
     return context._jsc.sc().statusStore().lastStageAttempt(stage).peakExecutionMemory()
 
 
-@since("4.0", "a runner that reads and writes on one thread")
 def test_rows_do_not_pile_up_while_their_results_are_ready(spark, stored):
     rows = spark.range(0, 200_000, 1, 1).selectExpr("id", "repeat(md5(string(id)), 40) AS load")
     table = stored(rows, **{"parquet.enable.dictionary": "false"})

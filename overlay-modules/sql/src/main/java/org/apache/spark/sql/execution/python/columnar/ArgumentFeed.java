@@ -60,6 +60,13 @@ final class ArgumentFeed implements AutoCloseable {
     return open != null && open.isBacklogged();
   }
 
+  void yieldToConsumer() throws InterruptedException {
+    ArgumentSource open = source;
+    if (open != null) {
+      open.yieldToConsumer();
+    }
+  }
+
   /** Lets go of the input too: a task that reads many partitions keeps a feed for each. */
   @Override
   public void close() {

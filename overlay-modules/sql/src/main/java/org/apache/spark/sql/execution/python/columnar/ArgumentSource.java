@@ -23,4 +23,7 @@ interface ArgumentSource {
   default boolean isBacklogged() {
     return false;
   }
+
+  /** For a runner that writes on a thread of its own: pauses while a backlog is being read. */
+  default void yieldToConsumer() throws InterruptedException {}
 }

@@ -27,6 +27,8 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   /** Where it ends: the scan and the consumer are both quicker in long turns than in short ones. */
   private static final long LOW_WATER_BYTES = HIGH_WATER_BYTES / 4;
 
+  private static final long PATIENCE_MILLIS = 10;
+
   private final StructType schema;
   private final TaskMetrics taskMetrics;
   private final SQLMetric spillSize;
@@ -38,6 +40,7 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   private volatile long heldBytes;
   private long peakBytes;
   private boolean backlogged;
+  private boolean takenLately;
 
   ChunkQueue(StructType schema, TaskContext context, SQLMetric spillSize) {
     super(context.taskMemoryManager(), MemoryMode.ON_HEAP);
@@ -83,11 +86,15 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
 
   /** The oldest chunk, which the caller then owns, or null if there is none. */
   synchronized Chunk take() throws IOException {
+    takenLately = true;
     SpillFile file = onDisk.peek();
     if (file == null) {
       Chunk chunk = inMemory.poll();
       if (chunk != null) {
         release(chunk.footprint());
+        if (heldBytes <= LOW_WATER_BYTES) {
+          notifyAll();
+        }
       }
       return chunk;
     }
@@ -104,6 +111,17 @@ final class ChunkQueue extends MemoryConsumer implements AutoCloseable {
   synchronized boolean isBacklogged() {
     backlogged = !onDisk.isEmpty() || heldBytes > (backlogged ? LOW_WATER_BYTES : HIGH_WATER_BYTES);
     return backlogged;
+  }
+
+  /**
+   * Lets another thread work off a backlog, but only while it keeps taking chunks: the worker may
+   * need more input before it answers.
+   */
+  synchronized void yieldToConsumer() throws InterruptedException {
+    while (takenLately && isBacklogged()) {
+      takenLately = false;
+      wait(PATIENCE_MILLIS);
+    }
   }
 
   @Override

@@ -83,6 +83,11 @@ abstract class InputSplitter implements ArgumentSource {
     return queue.isBacklogged();
   }
 
+  @Override
+  public final void yieldToConsumer() throws InterruptedException {
+    queue.yieldToConsumer();
+  }
+
   static List<BufferedColumn> columnsOf(Chunk... chunks) {
     List<BufferedColumn> columns = new ArrayList<>();
     for (Chunk chunk : chunks) {

@@ -26,6 +26,8 @@ private[columnar] class ColumnarPythonRunner(
       dataOut: DataOutputStream,
       unused: Iterator[Iterator[InternalRow]]): Unit = {
     feed.open(root.getSchema, settings.maxRecords, Long.MaxValue)
-    while (!task.isCompleted() && !task.isInterrupted() && feed.writeNext(dataOut)) {}
+    while (!task.isCompleted() && !task.isInterrupted() && feed.writeNext(dataOut)) {
+      feed.yieldToConsumer()
+    }
   }
 }
