@@ -39,11 +39,7 @@ public final class LockEditor {
   public static void write(Path lock, Line line, Path copy) throws IOException {
     LockEditor editor = new LockEditor(Files.readString(lock), line);
     Line old = Lock.read(lock).lines().get(line.name());
-    if (old == null) {
-      editor.add();
-    } else {
-      editor.update(old);
-    }
+    editor.update(old == null ? Map.of() : values(old));
     Files.writeString(copy, editor.text());
     if (!values(Lock.read(copy).line(line.name())).equals(values(line))) {
       throw new BuildException(
@@ -53,23 +49,17 @@ public final class LockEditor {
     }
   }
 
-  private void add() {
-    values(line).forEach(this::append);
-    groups(line).forEach(this::keepIfEmpty);
-  }
-
-  private void update(Line old) {
+  private void update(Map<List<String>, Map<String, String>> oldTables) {
     Map<List<String>, Map<String, String>> tables = values(line);
-    values(old)
-        .forEach(
-            (table, entries) -> {
-              if (tables.containsKey(table)) {
-                entries.forEach((key, value) -> set(table, key, value, tables.get(table).get(key)));
-              } else {
-                remove(table, entries.keySet());
-              }
-            });
-    tables.keySet().removeAll(values(old).keySet());
+    oldTables.forEach(
+        (table, entries) -> {
+          if (tables.containsKey(table)) {
+            entries.forEach((key, value) -> set(table, key, value, tables.get(table).get(key)));
+          } else {
+            remove(table, entries.keySet());
+          }
+        });
+    tables.keySet().removeAll(oldTables.keySet());
     tables.forEach(this::append);
     groups(line).forEach(this::keepIfEmpty);
   }
