@@ -2,12 +2,7 @@ package org.apache.spark.sql.execution.python.columnar
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{
-  Attribute,
-  AttributeSet,
-  PythonUDF,
-  UnsafeProjection
-}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, PythonUDF}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.execution.python.PythonSQLMetrics
@@ -71,11 +66,12 @@ case class ColumnarArrowEvalPythonExec(
 
   override protected def doExecute(): RDD[InternalRow] = {
     val evaluator = newEvaluator
-    val attributes = output
+    val outputSchema = Schemas.ofAttributes(output)
     ColumnarInput.map(child)(evaluator.fromBatches) match {
       case Some(batches) =>
         batches.mapPartitionsInternal { in =>
-          Batches.rowsOf(in).map(UnsafeProjection.create(attributes, attributes))
+          val rows = new UnsafeRows(outputSchema)
+          in.flatMap(rows.of)
         }
       case None => child.execute().mapPartitionsInternal(evaluator.rowsToRows)
     }
