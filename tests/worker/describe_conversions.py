@@ -49,7 +49,8 @@ def plain(function, kind):
 
 
 def describe_batch(batch):
-    return pd.Series([f"{batch.dtypes} {type(value)} {value!r}" for value in batch.values])
+    traits = batch.dtypes, getattr(batch, "name", None), batch.values.flags.writeable
+    return pd.Series([f"{traits} {type(value)} {value!r}" for value in batch.values])
 
 
 def main():

@@ -6,11 +6,13 @@ its errors.
 
 from __future__ import annotations
 
+import weakref
+from collections import deque
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pyspark.fast_worker import task
-from pyspark.sql.types import ArrayType, DataType, UserDefinedType
+from pyspark.sql.types import ArrayType, DataType, NumericType, UserDefinedType
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 # Sharing equal strings costs a hash of each. It pays for a large group, or if many are equal.
 _MOST_ROWS_UNSHARED = 1 << 15
 _SAMPLE_ROWS = 256
+
+_recent_strings: deque[weakref.ref[pd.Series]] = deque(maxlen=16)
 
 
 def from_arrow(column: pa.Array | pa.ChunkedArray) -> pd.Series | None:
@@ -29,11 +33,42 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> pd.Series | None:
 
     kind = column.type
     if pa.types.is_string(kind) and len(column) <= _MOST_ROWS_UNSHARED and _rarely_repeats(column):
-        return column.to_pandas(deduplicate_objects=False)
+        return _strings(column)
     is_one_chunk = isinstance(column, pa.ChunkedArray) and column.num_chunks == 1
     if is_one_chunk and kind.id in _number_dtypes() and column.null_count == 0 < len(column):
         return pd.Series(column.chunk(0).to_numpy(), name=column._name, copy=False)
     return None
+
+
+def copy_of_numbers(
+    column: pa.Array | pa.ChunkedArray, spark_type: DataType, name: str | None
+) -> pd.Series | None:
+    """A series that the function may write to, as it may from Spark 4.2 on."""
+    if not task.enabled or name is None or not isinstance(spark_type, NumericType):
+        return None
+    import pandas as pd
+
+    if column.type.id in _number_dtypes() and column.null_count == 0:
+        return pd.Series(column.to_numpy().copy(), name=name, copy=False)
+    return None
+
+
+def _strings(column: pa.Array | pa.ChunkedArray) -> pd.Series:
+    _release_earlier_strings()
+    series = column.to_pandas(deduplicate_objects=False)
+    _recent_strings.append(weakref.ref(series))
+    return series
+
+
+def _release_earlier_strings() -> None:
+    """Lets this batch reuse the memory of the last, which is still in the processor's cache.
+
+    Before version 3, pandas keeps a series' `.str` accessor in the series. That cycle holds every
+    string until the next collection. The accessor is made again if it is asked for.
+    """
+    for reference in _recent_strings:
+        if (series := reference()) is not None:
+            vars(series).pop("str", None)
 
 
 def _rarely_repeats(column: pa.Array | pa.ChunkedArray) -> bool:
@@ -59,6 +94,9 @@ def to_arrow(
         return _from_objects(values, kind)
     if _has_numbers_of(values, kind) and not _may_have_nulls(values):
         return pa.array(values, type=kind)
+    if values.dtype == np.int64 and pa.types.is_signed_integer(kind):
+        narrowed = values.astype(_number_dtypes()[kind.id])
+        return pa.array(narrowed, type=kind) if (narrowed == values).all() else None
     return None
 
 

@@ -3,11 +3,13 @@
 import datetime as dt
 import decimal
 import enum
+import gc
 import io
 import math
 import random
 import unittest
 import warnings
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -237,6 +239,29 @@ class ConversionTests(unittest.TestCase):
                     result = (series, to_arrow_type(declared))
                     self.assert_same_outcome(result, sent_by, pandas_serializer(), result)
         self.assertEqual(self.successes, 36)
+
+    def test_integers_at_the_limits_of_a_narrower_type(self):
+        for kind in (T.ByteType(), T.ShortType(), T.IntegerType()):
+            low, _, high = VALUES[kind]
+            for value in (low - 1, low, high, high + 1):
+                for safecheck in (False, True):
+                    result = (pd.Series([0, value]), to_arrow_type(kind))
+                    self.assert_same_outcome(result, sent_by, pandas_serializer(safecheck), result)
+        self.assertEqual(self.successes, 18)
+
+    def test_a_batch_of_strings_is_freed_without_a_collection(self):
+        def receive():
+            [[series]] = pandas_serializer().load_stream(stream_of(pa.array(["a", "b"])))
+            self.assertEqual(list(series.str.upper()), ["A", "B"])
+            return series
+
+        task.enabled = True
+        gc.disable()
+        self.addCleanup(gc.enable)
+        kept, dropped = receive(), weakref.ref(receive())
+        receive()
+        self.assertIsNone(dropped())
+        self.assertEqual(list(kept.str.upper()), ["A", "B"])
 
     def test_calls_of_plain_udfs(self):
         def stops(*row):
