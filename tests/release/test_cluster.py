@@ -126,7 +126,7 @@ def test_spark_pipelines(cluster):
 def test_a_daemon_that_dies_at_once_fails_its_script(cluster, tmp_path):
     elsewhere = {"SPARK_CONF_DIR": str(tmp_path), "SPARK_PID_DIR": str(tmp_path)}
     done = cluster.user.attempt(
-        "start-master.sh", "--no-such-option", **elsewhere, SPARK_LOG_DIR=str(tmp_path)
+        "start-master.sh", **elsewhere, SPARK_LOG_DIR=str(tmp_path), SPARK_DAEMON_MEMORY="lots"
     )
     assert done.returncode == 1
-    assert "failed to launch" in done.stdout
+    assert "Invalid maximum heap size" in done.stdout
