@@ -5,6 +5,7 @@ Prints a line for each query: its kind, and `right`, `wrong` or `failed`.
 
 import random
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from pyspark.errors import PySparkException
@@ -52,7 +53,8 @@ def pipeline(spark, chance):
             return spark.range(10).selectExpr(*(f"id * {{n}} AS c{{n}}" for n in range({width})))
         """,
     )
-    project.run()
+    with redirect_stdout(sys.stderr):
+        project.run()
     return project.rows("sums") == [tuple(45 * n for n in range(width))]
 
 
