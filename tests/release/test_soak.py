@@ -41,6 +41,10 @@ CONF = {
 }
 # What caches and thread pools may still gain after the first round.
 SLACK = {"heap": 24 * MIB, "direct": 16 * MIB, "threads": 20, "disk": MIB}
+# Spark's pools end a thread that has been idle for a minute.
+POOLS_DRAIN_SECONDS = 70
+# An executor never stops a session's Python daemon, on stock Spark too.
+DAEMON_THREADS = re.compile(r"Idle Worker Monitor|std(out|err) reader for|process reaper")
 
 
 class Clients:
@@ -111,30 +115,45 @@ def kill_an_executor(server):
     return folders
 
 
-def usage(server, orphaned=()):
-    def kib(pid, command, pattern):
-        text = subprocess.check_output(["jcmd", str(pid), *command.split()], text=True)
-        return 1024 * sum(map(int, re.findall(pattern, text)))
+def jcmd(pid, command):
+    return subprocess.check_output(["jcmd", str(pid), command], text=True)
 
+
+def kib(pid, command, pattern):
+    return 1024 * sum(map(int, re.findall(pattern, jcmd(pid, command))))
+
+
+def threads(pid):
+    names = re.findall(r'^"([^"]*)"', jcmd(pid, "Thread.print"), re.MULTILINE)
+    return sum(not DAEMON_THREADS.match(name) for name in names)
+
+
+def usage(server, orphaned=()):
     used = {}
     executors = [each.pid for each in descendants(server, "CoarseGrainedExecutorBackend")]
     for role, pids in {"driver": [server.pid], "executor": executors}.items():
         for pid in pids:
-            subprocess.run(["jcmd", str(pid), "GC.run"], capture_output=True, check=True)
+            jcmd(pid, "GC.run")
         used[role, "heap"] = max(kib(p, "GC.heap_info", r"total \d+K, used (\d+)K") for p in pids)
         direct = r"Other \(reserved=\d+KB, committed=(\d+)KB"
         used[role, "direct"] = max(kib(p, "VM.native_memory", direct) for p in pids)
-        used[role, "threads"] = max(psutil.Process(pid).num_threads() for pid in pids)
+        used[role, "threads"] = max(map(threads, pids))
     files = stored_files(server).items()
     used["all", "disk"] = sum(n for f, n in files if not any(map(f.is_relative_to, orphaned)))
     return used
+
+
+def settle(server):
+    # A collection starts Spark's cleaner, whose work wakes the pools.
+    jcmd(server.pid, "GC.run")
+    time.sleep(POOLS_DRAIN_SECONDS)
 
 
 def test_results_stay_right_and_resources_come_back(tmp_path):
     chance = random.Random(7)
     with connect_server(CONF, "local-cluster[2,1,1024]") as server:
         run_calmly(server, tmp_path / "warm")
-        usage(server)
+        settle(server)
         start = usage(server)
 
         kills, orphaned = Counter(), []
@@ -159,10 +178,11 @@ def test_results_stay_right_and_resources_come_back(tmp_path):
         assert kills["workers"] >= 5
 
         run_calmly(server, tmp_path / "calm")
+        settle(server)
 
         def is_back():
             end = usage(server, orphaned)
             print(f"end: {end}")
             return all(end[key] <= start[key] + SLACK[key[1]] for key in start)
 
-        wait_for(is_back, "resources to return to their start", seconds=120)
+        wait_for(is_back, "resources to return to their start", seconds=75)
