@@ -34,6 +34,7 @@ CONF = {
     "spark.connect.session.manager.maintenanceInterval": "2s",
     "spark.connect.execute.manager.detachedTimeout": "20s",
     "spark.connect.execute.manager.maintenanceInterval": "2s",
+    "spark.python.daemon.sessionIdleTimeout": "1s",
     # Spark's record of past queries would otherwise grow for a thousand of them.
     "spark.sql.ui.retainedExecutions": "5",
     "spark.ui.retainedJobs": "5",
@@ -43,8 +44,6 @@ CONF = {
 SLACK = {"heap": 24 * MIB, "direct": 16 * MIB, "threads": 20, "disk": MIB}
 # Spark's pools end a thread that has been idle for a minute.
 POOLS_DRAIN_SECONDS = 70
-# An executor never stops a session's Python daemon, on stock Spark too.
-DAEMON_THREADS = re.compile(r"Idle Worker Monitor|std(out|err) reader for|process reaper")
 
 
 class Clients:
@@ -124,8 +123,7 @@ def kib(pid, command, pattern):
 
 
 def threads(pid):
-    names = re.findall(r'^"([^"]*)"', jcmd(pid, "Thread.print"), re.MULTILINE)
-    return sum(not DAEMON_THREADS.match(name) for name in names)
+    return len(re.findall(r'^"', jcmd(pid, "Thread.print"), re.MULTILINE))
 
 
 def usage(server, orphaned=()):
@@ -147,6 +145,7 @@ def settle(server):
     # A collection starts Spark's cleaner, whose work wakes the pools.
     jcmd(server.pid, "GC.run")
     time.sleep(POOLS_DRAIN_SECONDS)
+    wait_for(lambda: not descendants(server, "pyspark.daemon"), "the Python daemons to end", 30)
 
 
 def test_results_stay_right_and_resources_come_back(tmp_path):
