@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import org.w3c.dom.Element;
@@ -13,6 +14,9 @@ import org.xml.sax.SAXException;
 
 /** How each test of a run ended, by its class's simple name and its own: {@code Suite: test}. */
 record Results(SortedMap<String, Outcome> tests) {
+  /** Some of Spark's tests quote a temporary folder in their names, which no two runs share. */
+  private static final Pattern TEMPORARY_FOLDER = Pattern.compile("\"[^\"]*/spark-[-0-9a-f]{36}\"");
+
   /** In rising order of weight: a test that is reported twice has the heavier outcome. */
   enum Outcome {
     PASSED,
@@ -28,8 +32,9 @@ record Results(SortedMap<String, Outcome> tests) {
       for (int i = 0; i < cases.getLength(); i++) {
         Element test = (Element) cases.item(i);
         String suite = test.getAttribute("classname").replaceFirst(".*\\.", "");
+        String name = TEMPORARY_FOLDER.matcher(test.getAttribute("name")).replaceAll("<folder>");
         tests.merge(
-            suite + ": " + test.getAttribute("name"),
+            suite + ": " + name,
             outcome(test),
             (one, other) -> one.compareTo(other) > 0 ? one : other);
       }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +45,15 @@ class VerdictTest {
   }
 
   @Test
+  void aTemporaryFolderInANameDoesNotMakeAnotherTest() throws IOException {
+    Results stock = report(writing("stock", "a", PASSED), writing("stock", "b", PASSED));
+    Results ours = report(writing("ours", "a", PASSED), writing("ours", "b", FAILED));
+    assertEquals(
+        List.of("Suite: path: <folder> mode: \"b\""),
+        new Verdict(stock, ours, Set.of()).faults(List.of("Suite")));
+  }
+
+  @Test
   void aRunThatComparedNothingIsAFault() throws IOException {
     assertEquals(
         1,
@@ -60,6 +70,12 @@ class VerdictTest {
 
   private static String test(String name, String outcome) {
     return "<testcase classname='some.Suite' name='%s'>%s</testcase>".formatted(name, outcome);
+  }
+
+  private static String writing(String side, String mode, String outcome) {
+    return test(
+        "path: \"/my work/%s/spark-%s\" mode: \"%s\"".formatted(side, UUID.randomUUID(), mode),
+        outcome);
   }
 
   private Results report(String... tests) throws IOException {
