@@ -34,6 +34,8 @@ def test_an_idle_daemon_ends_and_the_next_task_starts_another(tmp_path):
             return [name for name in ('"Idle Worker Monitor', " reader for ") if name in dump]
 
         spark = SparkSession.builder.remote(server.url).create()
+        # Spark 4.0's clients share a pool for this, which collecting an earlier session shuts down.
+        spark.client.disable_reattachable_execute()
         (tmp_path / "rates.py").write_text("RATE = 3")
         spark.addArtifacts(str(tmp_path / "rates.py"), pyfile=True)
 
