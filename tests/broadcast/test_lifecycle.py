@@ -4,7 +4,6 @@ import gc
 import os
 import pickle
 import re
-import subprocess
 import weakref
 
 import pytest
@@ -23,7 +22,7 @@ from support.broadcasts import (
     stored_files,
 )
 from support.lines import since
-from support.servers import connect_server, wait_for
+from support.servers import connect_server, jcmd, wait_for
 
 
 def not_found():
@@ -217,7 +216,7 @@ def test_expiry_frees_the_value_and_a_new_server_refuses_the_handle(spark):
 
 
 def live_heap(server):
-    histogram = subprocess.check_output(["jcmd", str(server.pid), "GC.class_histogram"], text=True)
+    histogram = jcmd(server.pid, "GC.class_histogram")
     return int(re.search(r"^Total\s+\d+\s+(\d+)", histogram, re.MULTILINE)[1])
 
 

@@ -1,7 +1,6 @@
 """A session's Python daemon ends once it has been idle, and not before."""
 
 import os
-import subprocess
 import time
 
 import psutil
@@ -9,7 +8,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from support.lines import since
-from support.servers import connect_server, wait_for
+from support.servers import connect_server, jcmd, wait_for
 
 pytestmark = since("3.5", "a daemon for each session")
 
@@ -30,7 +29,7 @@ def test_an_idle_daemon_ends_and_the_next_task_starts_another(tmp_path):
     with connect_server(CONF) as server:
 
         def daemon_threads():
-            dump = subprocess.check_output(["jcmd", str(server.pid), "Thread.print"], text=True)
+            dump = jcmd(server.pid, "Thread.print")
             return [name for name in ('"Idle Worker Monitor', " reader for ") if name in dump]
 
         spark = SparkSession.builder.remote(server.url).create()

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +10,7 @@ import pytest
 from pyspark.errors import PySparkException
 
 from support.pipelines import Project, RunFailed
-from support.servers import connect_server, wait_for
+from support.servers import connect_server, jcmd, wait_for
 
 TIMEOUT = "spark.sql.pipelines.queryFunction.timeout"
 SIGNAL = "pipeline_query_function_execution_signal"
@@ -32,17 +31,13 @@ WAITS_FOR_A_FILE = """
 """
 
 
-def jcmd(server, command):
-    return subprocess.check_output(["jcmd", str(server.pid), command], text=True)
-
-
 def await_no_threads(server):
     pattern = r"queryfunction|PipelineEventSender|data-flow-graph|SparkConnectGRPCSender"
-    wait_for(lambda: not re.search(pattern, jcmd(server, "Thread.print")), "threads to end", 40)
+    wait_for(lambda: not re.search(pattern, jcmd(server.pid, "Thread.print")), "threads to end", 40)
 
 
 def live_graphs(server):
-    found = re.search(r"(\d+) +\d+ +\S+\.ClientGraph\s", jcmd(server, "GC.class_histogram"))
+    found = re.search(r"(\d+) +\d+ +\S+\.ClientGraph\s", jcmd(server.pid, "GC.class_histogram"))
     return int(found[1]) if found else 0
 
 

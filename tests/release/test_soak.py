@@ -20,7 +20,7 @@ if not has("pipelines"):
     pytest.skip("this line lacks some of the features", allow_module_level=True)
 
 from support.broadcasts import MIB, stored_files
-from support.servers import connect_server, wait_for
+from support.servers import connect_server, jcmd, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
@@ -112,10 +112,6 @@ def kill_an_executor(server):
     folders = list(Path(executor.environ()["SPARK_EXECUTOR_DIRS"]).iterdir())
     executor.kill()
     return folders
-
-
-def jcmd(pid, command):
-    return subprocess.check_output(["jcmd", str(pid), command], text=True)
 
 
 def kib(pid, command, pattern):

@@ -28,6 +28,10 @@ class ConnectServer:
     pid: int
 
 
+def jcmd(pid, command):
+    return subprocess.check_output(["jcmd", str(pid), command], text=True)
+
+
 def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 120) -> T:
     """Returns the first true value of the condition."""
     deadline = time.monotonic() + seconds
