@@ -28,7 +28,7 @@ class ConnectServer:
     pid: int
 
 
-def jcmd(pid, command):
+def jcmd(pid: int, command: str) -> str:
     return subprocess.check_output(["jcmd", str(pid), command], text=True)
 
 
