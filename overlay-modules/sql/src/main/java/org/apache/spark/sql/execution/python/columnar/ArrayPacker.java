@@ -7,6 +7,8 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.array.ByteArrayMethods;
 import org.apache.spark.unsafe.bitset.BitSetMethods;
 
 /**
@@ -28,23 +30,36 @@ final class ArrayPacker {
     if (column.isNullAt(row)) {
       return null;
     }
+    store.clear();
+    store.appendZeros(sizeOf(column, row));
+    write(column, row, store.bytes(), 0);
+    array.pointTo(store.bytes(), BYTE_ARRAY_OFFSET, store.size());
+    return array;
+  }
+
+  static long sizeOf(ListColumn column, int row) {
+    int count = column.length(row);
+    long length = (long) count * ((FixedWidthColumn) column.elements()).width();
+    return UnsafeArrayData.calculateHeaderPortionInBytes(count)
+        + ByteArrayMethods.roundNumberOfBytesToNearestWord(length);
+  }
+
+  /** Writes the row's array over {@link #sizeOf} zeros. */
+  static void write(ListColumn column, int row, byte[] target, int at) {
     FixedWidthColumn numbers = (FixedWidthColumn) column.elements();
     int first = column.start(row);
     int count = column.length(row);
-    long length = (long) count * numbers.width();
-    store.clear();
-    store.appendZeros(UnsafeArrayData.calculateHeaderPortionInBytes(count));
-    store.putLong(0, count);
-    store.append(numbers.bytes(), BYTE_ARRAY_OFFSET + (long) first * numbers.width(), length);
-    store.appendZeros(Math.floorMod(-length, Long.BYTES));
+    int width = numbers.width();
+    int valuesAt = at + UnsafeArrayData.calculateHeaderPortionInBytes(count);
+    System.arraycopy(numbers.bytes(), first * width, target, valuesAt, count * width);
+    long header = BYTE_ARRAY_OFFSET + (long) at;
+    Platform.putLong(target, header, count);
     if (numbers.hasNull()) {
       for (int i = 0; i < count; i++) {
         if (numbers.isNullAt(first + i)) {
-          BitSetMethods.set(store.bytes(), BYTE_ARRAY_OFFSET + (long) Long.BYTES, i);
+          BitSetMethods.set(target, header + Long.BYTES, i);
         }
       }
     }
-    array.pointTo(store.bytes(), BYTE_ARRAY_OFFSET, store.size());
-    return array;
   }
 }

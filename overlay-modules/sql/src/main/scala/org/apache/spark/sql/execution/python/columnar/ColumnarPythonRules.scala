@@ -4,6 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{
+  CodegenSupport,
   CollapseCodegenStages,
   ColumnarRule,
   ColumnarToRowExec,
@@ -45,9 +46,14 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
       val narrowed =
         if (replaced.exists(_.isInstanceOf[ColumnarArrowEvalPythonExec])) narrow(replaced, None)
         else replaced
-      narrowed.transformUp {
+      val connected = narrowed.transformUp {
         case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
         case map: MapInBatchExec => overBatches(map)
+      }
+      // Under generated code, a projection hands on values and makes no rows.
+      packRows(connected).transformDown {
+        case fused: CodegenSupport => fused
+        case parent => parent.mapChildren(packRows)
       }
     }
   }
@@ -112,6 +118,24 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
     val connected = withTagsOf(udf, udf.copy(child = child, supportsColumnar = columnar))
     if (columnar) ColumnarToRowExec(connected) else connected
   }
+
+  /** Takes the place of a projection that only makes rows of an operator's columns. */
+  private def packRows(plan: SparkPlan): SparkPlan = plan match {
+    case ProjectExec(columns, child) =>
+      val packed = Some(child).collect {
+        case ColumnarToRowExec(udf: ColumnarArrowEvalPythonExec) => udf
+        // Over rows, the operator keeps nested values in their rows, which is quicker.
+        case udf: ColumnarArrowEvalPythonExec if readsBatches(udf) =>
+          withTagsOf(udf, udf.copy(supportsColumnar = true))
+      }
+      packed
+        .filter(_ => ColumnarProjectToRowExec.canProject(columns))
+        .fold(plan)(udf => withTagsOf(plan, ColumnarProjectToRowExec(columns, udf)))
+    case _ => plan
+  }
+
+  private def readsBatches(udf: ColumnarArrowEvalPythonExec): Boolean =
+    udf.child.supportsColumnar || SelectionStage.cursorBelow(udf.child).isDefined
 
   /** Over rows, Spark's own map operator does the same work as the columnar one would. */
   private def overBatches(stock: MapInBatchExec): SparkPlan = {

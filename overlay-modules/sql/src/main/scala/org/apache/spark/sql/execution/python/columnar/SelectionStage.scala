@@ -57,16 +57,16 @@ private[columnar] object SelectionStage {
   }
 
   /** The cursor, if the plan is one generated stage with nothing but steps above it. */
-  def cursorOf(plan: SparkPlan): Option[ColumnarCursorExec] = {
-    def below(node: SparkPlan): Option[ColumnarCursorExec] = node match {
-      case cursor: ColumnarCursorExec => Some(cursor)
-      case Step(child) => below(child)
-      case _ => None
-    }
-    plan match {
-      case WholeStageCodegenExec(top) => below(top)
-      case _ => None
-    }
+  def cursorOf(plan: SparkPlan): Option[ColumnarCursorExec] = plan match {
+    case WholeStageCodegenExec(top) => cursorBelow(top)
+    case _ => None
+  }
+
+  /** The same, for steps that have not been made a stage yet. */
+  def cursorBelow(plan: SparkPlan): Option[ColumnarCursorExec] = plan match {
+    case cursor: ColumnarCursorExec => Some(cursor)
+    case Step(child) => cursorBelow(child)
+    case _ => None
   }
 
   /** None if Spark would not run this stage's generated code either. */

@@ -71,6 +71,11 @@ final class RandomTable {
     return read;
   }
 
+  /** A random row of another schema. */
+  InternalRow rowOf(StructType type) {
+    return (InternalRow) value(type);
+  }
+
   /** Rows compare by their bytes, and a null interval keeps those of the row before. */
   private InternalRow comparable(InternalRow row) {
     InternalRow copy = toUnsafe.apply(row).copy();

@@ -16,6 +16,7 @@ import org.apache.spark.sql.internal.SQLConf
 
 class ColumnarPythonRulesSuite extends PythonUdfFixtures {
   private val Udf = "ColumnarArrowEvalPython"
+  private val ToRows = "ColumnarProjectToRow"
   private val id = col("id")
 
   private lazy val table = parquet(
@@ -29,7 +30,7 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
 
   test("reads a scan's batches, and keeps only the columns that are read above") {
     val query = flat.select(col("word"), negate(id))
-    assert(outlineOf(query) === Seq("Project", "ColumnarToRow", Udf, "Scan"))
+    assert(outlineOf(query) === Seq(ToRows, Udf, "Scan"))
     assert(operators(query).head.passThrough.map(_.name) === Seq("word"))
   }
 
@@ -79,7 +80,32 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
   }
 
   test("nested columns reach the parent as rows") {
-    assert(outlineOf(table.withColumn("out", negate(id))) === Seq("Project", Udf, "Scan"))
+    val query = table.select(expr("struct(list)"), negate(id))
+    assert(outlineOf(query) === Seq("Project", Udf, "Scan"))
+  }
+
+  test("a projection that only picks and renames makes its rows in bulk, and counts them") {
+    def query = table.where("n > 4").select(negate(id).as("a"), col("*"), col("word").as("again"))
+    assert(outlineOf(query).take(2) === Seq(ToRows, Udf))
+    checkSameAsStock(query)
+    val plan = query.queryExecution.executedPlan
+    assert(plan.executeCollect().length === 28)
+    assert(plan.metrics("numOutputRows").value === 28)
+  }
+
+  test("a projection that computes, or that feeds generated code, stays Spark's") {
+    for (query <- Seq(
+        flat.select(negate(id) + 1),
+        flat.select(negate(id)).sortWithinPartitions(id))) {
+      assert(outlineOf(query).containsSlice(Seq("Project", "ColumnarToRow", Udf)))
+    }
+  }
+
+  test("a plan that is given its transitions again has the same rows") {
+    val plan = table.withColumn("out", negate(id)).queryExecution.executedPlan
+    val again = ApplyColumnarRulesAndInsertTransitions(Nil, outputsColumnar = false)(plan)
+    assert(outline(again).take(3) === Seq(ToRows, "ColumnarToRow", Udf))
+    assert(again.executeCollect() === plan.executeCollect())
   }
 
   test("an adaptive plan shows the operator before it runs, and reuses its exchange") {
