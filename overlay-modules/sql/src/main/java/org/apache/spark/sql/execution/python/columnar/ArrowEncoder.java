@@ -89,7 +89,9 @@ abstract class ArrowEncoder implements AutoCloseable {
 
   final void clear() {
     size = 0;
-    children.forEach(ArrowEncoder::clear);
+    for (ArrowEncoder child : children) {
+      child.clear();
+    }
   }
 
   @Override

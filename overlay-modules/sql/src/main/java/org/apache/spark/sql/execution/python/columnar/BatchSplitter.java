@@ -28,13 +28,20 @@ final class BatchSplitter extends InputSplitter {
     count = borrowed.fill(offer.select(routes.borrowed), count);
     if (computed.columns().length > 0) {
       ColumnVector[] columns = columnsOf(kept, borrowed).toArray(ColumnVector[]::new);
-      ColumnarBatch inputs = new ColumnarBatch(columns, count);
-      while (computed.rowCount() < count && !computed.isFull()) {
-        computed.append(compute.apply(inputs.getRow(computed.rowCount())));
-      }
-      count = computed.rowCount();
+      count = computeArguments(new ColumnarBatch(columns, count));
     }
     kept.truncate(count);
     cursor.accept(offer, count);
+  }
+
+  /**
+   * Says how many rows fitted. Inside {@link #fill}, this loop would run unoptimized for seconds,
+   * while the JIT compiler inlines all of the copying around it.
+   */
+  private int computeArguments(ColumnarBatch inputs) {
+    while (computed.rowCount() < inputs.numRows() && !computed.isFull()) {
+      computed.append(compute.apply(inputs.getRow(computed.rowCount())));
+    }
+    return computed.rowCount();
   }
 }

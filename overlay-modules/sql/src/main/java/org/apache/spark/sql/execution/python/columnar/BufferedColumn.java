@@ -3,9 +3,8 @@ package org.apache.spark.sql.execution.python.columnar;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -26,8 +25,10 @@ abstract class BufferedColumn extends ColumnVector {
 
   private final ByteBudget budget;
   private final boolean nullable;
-  private final List<ByteStore> stores = new ArrayList<>();
-  private final List<BufferedColumn> children = new ArrayList<>();
+
+  // Arrays, since the JIT compiler takes seconds over a recursion through the iterators of lists.
+  private ByteStore[] stores = {};
+  private BufferedColumn[] children = {};
 
   /** A byte for each row up to the last null. */
   private final ByteStore nulls;
@@ -56,12 +57,12 @@ abstract class BufferedColumn extends ColumnVector {
 
   final ByteStore newStore() {
     ByteStore store = new ByteStore(budget);
-    stores.add(store);
+    stores = ArrayUtils.add(stores, store);
     return store;
   }
 
   final <T extends BufferedColumn> T addChild(T child) {
-    children.add(child);
+    children = ArrayUtils.add(children, child);
     return child;
   }
 
@@ -153,8 +154,12 @@ abstract class BufferedColumn extends ColumnVector {
   final void clear() {
     size = 0;
     nullCount = 0;
-    stores.forEach(ByteStore::clear);
-    children.forEach(BufferedColumn::clear);
+    for (ByteStore store : stores) {
+      store.clear();
+    }
+    for (BufferedColumn child : children) {
+      child.clear();
+    }
   }
 
   final long footprint() {
@@ -210,7 +215,7 @@ abstract class BufferedColumn extends ColumnVector {
 
   @Override
   public final BufferedColumn getChild(int ordinal) {
-    return children.get(ordinal);
+    return children[ordinal];
   }
 
   @Override

@@ -74,8 +74,11 @@ abstract class InputSplitter implements ArgumentSource {
     fill(kept, Math.min(maxRows, Chunk.MAX_ROWS));
     queue.add(kept);
     List<BufferedColumn> columns = columnsOf(kept, borrowed, computed);
-    return new Arguments(
-        Arrays.stream(routes.arguments).mapToObj(columns::get).toList(), kept.rowCount());
+    List<BufferedColumn> arguments = new ArrayList<>();
+    for (int place : routes.arguments) {
+      arguments.add(columns.get(place));
+    }
+    return new Arguments(arguments, kept.rowCount());
   }
 
   @Override

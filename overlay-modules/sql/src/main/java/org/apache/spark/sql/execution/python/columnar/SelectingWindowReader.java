@@ -35,23 +35,17 @@ final class SelectingWindowReader implements Consumer<InternalRow> {
     this.computed = new Chunk(computedSchema);
   }
 
-  /** The code's input. It runs dry at the end of each window, and starts again. */
-  Iterator<InternalRow> input() {
-    return new Iterator<>() {
-      @Override
-      public boolean hasNext() {
-        ranDry = nextRow >= endRow;
-        return !ranDry;
-      }
+  /** Whether the code has input. It runs dry at the end of each window, and starts again. */
+  boolean hasInput() {
+    ranDry = nextRow >= endRow;
+    return !ranDry;
+  }
 
-      @Override
-      public InternalRow next() {
-        if (nextRow >= endRow) {
-          throw new NoSuchElementException();
-        }
-        return batch.getRow(nextRow++);
-      }
-    };
+  InternalRow nextInput() {
+    if (nextRow >= endRow) {
+      throw new NoSuchElementException();
+    }
+    return batch.getRow(nextRow++);
   }
 
   @Override

@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.python.columnar
 
 import scala.util.control.NonFatal
 
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExprId}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodeAndComment, CodeGenerator}
 import org.apache.spark.sql.execution.{
@@ -37,7 +38,13 @@ private[columnar] class SelectionStage private (
     }
     val stage =
       CodeGenerator.compile(code)._1.generate(ownReferences).asInstanceOf[BufferedRowIterator]
-    stage.init(partitionIndex, Array(Batches.asScala(windows.input())))
+    // A class of its own: through a shared adapter, the JIT compiler would inline every iterator
+    // that the adapter wraps into this loop over rows.
+    val input: Iterator[InternalRow] = new Iterator[InternalRow] {
+      override def hasNext: Boolean = windows.hasInput()
+      override def next(): InternalRow = windows.nextInput()
+    }
+    stage.init(partitionIndex, Array(input))
     () => {
       val window = windows.next(() => stage.hasNext)
       if (window == null) duration += stage.durationMs()
