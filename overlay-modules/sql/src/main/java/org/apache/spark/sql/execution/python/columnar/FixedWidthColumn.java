@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.python.columnar;
 
-import static org.apache.spark.unsafe.Platform.BOOLEAN_ARRAY_OFFSET;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 import static org.apache.spark.unsafe.Platform.DOUBLE_ARRAY_OFFSET;
 import static org.apache.spark.unsafe.Platform.FLOAT_ARRAY_OFFSET;
@@ -8,8 +7,12 @@ import static org.apache.spark.unsafe.Platform.INT_ARRAY_OFFSET;
 import static org.apache.spark.unsafe.Platform.LONG_ARRAY_OFFSET;
 import static org.apache.spark.unsafe.Platform.SHORT_ARRAY_OFFSET;
 
+import java.lang.reflect.Array;
+import java.util.Objects;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.execution.vectorized.OffHeapColumnVector;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -19,25 +22,24 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 /** Values that fit a Java primitive, side by side. A null's place holds zero. */
 final class FixedWidthColumn extends BufferedColumn {
   enum Kind {
-    BOOLEAN(1),
-    BYTE(1),
-    SHORT(2),
-    INT(4),
-    LONG(8),
-    FLOAT(4),
-    DOUBLE(8),
+    BOOLEAN(1, BYTE_ARRAY_OFFSET),
+    BYTE(1, BYTE_ARRAY_OFFSET),
+    SHORT(2, SHORT_ARRAY_OFFSET),
+    INT(4, INT_ARRAY_OFFSET),
+    LONG(8, LONG_ARRAY_OFFSET),
+    FLOAT(4, FLOAT_ARRAY_OFFSET),
+    DOUBLE(8, DOUBLE_ARRAY_OFFSET),
     /** The unscaled value of a decimal of up to 18 digits. */
-    DECIMAL(8);
+    DECIMAL(8, LONG_ARRAY_OFFSET);
 
     private final int width;
+    private final int arrayOffset;
 
-    Kind(int width) {
+    Kind(int width, int arrayOffset) {
       this.width = width;
+      this.arrayOffset = arrayOffset;
     }
   }
-
-  /** A bulk getter makes an array. A short one stays in the cache, and takes no heap region. */
-  private static final int SLICE_VALUES = 4096;
 
   private final Kind kind;
   private final int width;
@@ -141,28 +143,22 @@ final class FixedWidthColumn extends BufferedColumn {
     }
     if (kind == Kind.DECIMAL
         || !KnownVectors.isWritable(source)
+        || !source.dataType().equals(type)
         || ((WritableColumnVector) source).hasDictionary()) {
       return false;
     }
-    int start = values.extend(length);
-    for (int done = 0; done < count; done += SLICE_VALUES) {
-      putSlice(start + done * width, source, from + done, Math.min(SLICE_VALUES, count - done));
+    long skipped = (long) from * width;
+    if (source instanceof OnHeapColumnVector onHeap) {
+      Object array = onHeap.valuesArray();
+      Objects.checkFromIndexSize(from, count, Array.getLength(array));
+      values.append(array, kind.arrayOffset + skipped, length);
+    } else if (kind == Kind.BOOLEAN) {
+      // A null against the schema leaves its byte unwritten, and off the heap that may be any.
+      return false;
+    } else {
+      values.append(null, ((OffHeapColumnVector) source).valuesNativeAddress() + skipped, length);
     }
     return true;
-  }
-
-  private void putSlice(int at, ColumnVector source, int from, int count) {
-    long length = (long) count * width;
-    switch (kind) {
-      case BOOLEAN -> values.put(at, source.getBooleans(from, count), BOOLEAN_ARRAY_OFFSET, length);
-      case BYTE -> values.put(at, source.getBytes(from, count), BYTE_ARRAY_OFFSET, length);
-      case SHORT -> values.put(at, source.getShorts(from, count), SHORT_ARRAY_OFFSET, length);
-      case INT -> values.put(at, source.getInts(from, count), INT_ARRAY_OFFSET, length);
-      case LONG -> values.put(at, source.getLongs(from, count), LONG_ARRAY_OFFSET, length);
-      case FLOAT -> values.put(at, source.getFloats(from, count), FLOAT_ARRAY_OFFSET, length);
-      case DOUBLE -> values.put(at, source.getDoubles(from, count), DOUBLE_ARRAY_OFFSET, length);
-      case DECIMAL -> throw new IllegalStateException("Decimals have no bulk getter");
-    }
   }
 
   /** A reused vector holds an earlier row's value where it is null, which no UDF should see. */

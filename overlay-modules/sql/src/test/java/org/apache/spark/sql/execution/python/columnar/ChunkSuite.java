@@ -100,6 +100,20 @@ class ChunkSuite {
   }
 
   @Test
+  void readsAnUnwrittenOffHeapBooleanAsSparkDoes() {
+    StructType schema = StructType.fromDDL("flag boolean not null");
+    try (OffHeapColumnVector flags = OffHeapColumnVector.allocateColumns(1, schema)[0]) {
+      flags.putByte(0, (byte) 0x37);
+      flags.putNull(0);
+      Chunk chunk = new Chunk(schema);
+
+      chunk.fill(Window.of(new ColumnVector[] {flags}, 1), 1);
+
+      assertEquals(flags.getBoolean(0), chunk.columns()[0].getBoolean(0));
+    }
+  }
+
+  @Test
   void copiesArrowVectors() {
     for (RandomTable table : tables()) {
       ArrowWriter writer =
