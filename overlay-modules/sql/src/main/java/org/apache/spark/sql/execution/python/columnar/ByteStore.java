@@ -10,6 +10,7 @@ import org.apache.spark.unsafe.array.ByteArrayMethods;
 /** A growing run of bytes on the heap. Numbers are in native order, and indexed by their width. */
 final class ByteStore {
   private static final byte[] EMPTY = new byte[0];
+  private static final byte[] ZEROS = new byte[4096];
   private static final long HEAP_REGION_BYTES = 1L << 20;
 
   private final ByteBudget budget;
@@ -48,16 +49,19 @@ final class ByteStore {
 
   void appendZeros(long length) {
     int start = extend(length);
-    Arrays.fill(bytes, start, size, (byte) 0);
+    zero(bytes, start, size);
+  }
+
+  /** Copying zeros is several times as quick as {@code Arrays.fill}. */
+  static void zero(byte[] target, int from, int to) {
+    for (long at = from; at < to; at += ZEROS.length) {
+      System.arraycopy(ZEROS, 0, target, (int) at, (int) Math.min(ZEROS.length, to - at));
+    }
   }
 
   /** Appends from an array or an address, named as {@link Platform} names them. */
   void append(Object base, long offset, long length) {
-    put(extend(length), base, offset, length);
-  }
-
-  /** The same, into room that was added before. */
-  void put(int start, Object base, long offset, long length) {
+    int start = extend(length);
     Platform.copyMemory(base, offset, bytes, Platform.BYTE_ARRAY_OFFSET + (long) start, length);
   }
 

@@ -21,9 +21,6 @@ final class RowPacker {
   /** A block is passed over once for each column, so it has to stay in the nearest cache. */
   private static final int BLOCK_BYTES = 16 << 10;
 
-  /** Copying these clears a block several times as fast as {@code Arrays.fill}. */
-  private static final byte[] ZEROS = new byte[BLOCK_BYTES];
-
   private final StructField[] fields;
   private final int nullBitsBytes;
   private final int fixedBytes;
@@ -137,9 +134,7 @@ final class RowPacker {
     } while (count < most && total + sizes[blockFirst + count] <= BLOCK_BYTES);
     blockRows = count;
     if (total <= block.length) {
-      for (long at = 0; at < total; at += BLOCK_BYTES) {
-        System.arraycopy(ZEROS, 0, block, (int) at, (int) Math.min(BLOCK_BYTES, total - at));
-      }
+      ByteStore.zero(block, 0, (int) total);
     } else if (total <= ByteArrayMethods.MAX_ROUNDED_ARRAY_LENGTH) {
       block = new byte[(int) Math.max(total, BLOCK_BYTES)];
     } else {

@@ -2,8 +2,14 @@ package org.apache.spark.sql.execution.python.columnar
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
-import org.apache.spark.sql.execution.{ExplainUtils, ProjectExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.catalyst.expressions.{
+  Alias,
+  Attribute,
+  Expression,
+  NamedExpression,
+  UnsafeProjection
+}
+import org.apache.spark.sql.execution.{ExplainUtils, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -22,18 +28,29 @@ private[sql] case class ColumnarProjectToRowExec(
   override lazy val metrics: Map[String, SQLMetric] =
     Map("numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"))
 
-  override protected def doExecute(): RDD[InternalRow] = child match {
-    case udf: ColumnarArrowEvalPythonExec =>
-      val ids = udf.output.map(_.exprId)
-      val sources = projectList.flatMap(ColumnarProjectToRowExec.sourceOf)
-      val ordinals = sources.map(source => ids.indexOf(source.exprId)).toArray
-      val schema = Schemas.ofAttributes(ordinals.map(udf.output).toList)
-      val numOutputRows = longMetric("numOutputRows")
-      udf.executeColumnar().mapPartitionsInternal { batches =>
-        new PackedRows(batches, ordinals, new RowPacker(schema), numOutputRows)
-      }
-    // A plan that is prepared a second time gets a transition in between.
-    case _ => ProjectExec(projectList, child).execute()
+  override protected def doExecute(): RDD[InternalRow] = {
+    val input = child.output
+    val ids = input.map(_.exprId)
+    val sources = projectList.flatMap(ColumnarProjectToRowExec.sourceOf)
+    val ordinals = sources.map(source => ids.indexOf(source.exprId)).toArray
+    val picked = ordinals.map(input).toList
+    val numOutputRows = longMetric("numOutputRows")
+    child match {
+      case udf: ColumnarArrowEvalPythonExec =>
+        udf.executeColumnar().mapPartitionsInternal { batches =>
+          val packer = new RowPacker(Schemas.ofAttributes(picked))
+          new PackedRows(batches, ordinals, packer, numOutputRows)
+        }
+      // A plan that is prepared a second time gets a transition in between.
+      case _ =>
+        child.execute().mapPartitionsInternal { rows =>
+          val project = UnsafeProjection.create(picked, input)
+          rows.map { row =>
+            numOutputRows += 1
+            project(row)
+          }
+        }
+    }
   }
 
   override def verboseStringWithOperatorId(): String = Seq(

@@ -50,7 +50,7 @@ private[sql] object ColumnarPythonRules extends ColumnarRule {
         case udf: ColumnarArrowEvalPythonExec if !udf.supportsColumnar => connect(udf)
         case map: MapInBatchExec => overBatches(map)
       }
-      // Under generated code, a projection hands on values and makes no rows.
+      // Fused into its parent's generated code, a projection hands on values and makes no rows.
       packRows(connected).transformDown {
         case fused: CodegenSupport => fused
         case parent => parent.mapChildren(packRows)

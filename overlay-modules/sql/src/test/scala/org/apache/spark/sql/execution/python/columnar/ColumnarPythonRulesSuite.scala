@@ -80,8 +80,13 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
   }
 
   test("nested columns reach the parent as rows") {
-    val query = table.select(expr("struct(list)"), negate(id))
-    assert(outlineOf(query) === Seq("Project", Udf, "Scan"))
+    val structs = parquet(table.selectExpr("id", "struct(list) AS pair"))
+    val arraysInRows = table.localCheckpoint()
+    for (source <- Seq(structs, arraysInRows)) {
+      def query = source.withColumn("out", negate(id))
+      assert(outlineOf(query).take(2) === Seq("Project", Udf))
+      checkSameAsStock(query)
+    }
   }
 
   test("a projection that only picks and renames makes its rows in bulk, and counts them") {
@@ -93,8 +98,9 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
     assert(plan.metrics("numOutputRows").value === 28)
   }
 
-  test("a projection that computes, or that feeds generated code, stays Spark's") {
+  test("a projection that computes, has a long decimal or feeds generated code stays Spark's") {
     for (query <- Seq(
+        parquet(flat.selectExpr("id", "CAST(n AS DECIMAL(38))")).withColumn("out", negate(id)),
         flat.select(negate(id) + 1),
         flat.select(negate(id)).sortWithinPartitions(id))) {
       assert(outlineOf(query).containsSlice(Seq("Project", "ColumnarToRow", Udf)))
@@ -106,6 +112,7 @@ class ColumnarPythonRulesSuite extends PythonUdfFixtures {
     val again = ApplyColumnarRulesAndInsertTransitions(Nil, outputsColumnar = false)(plan)
     assert(outline(again).take(3) === Seq(ToRows, "ColumnarToRow", Udf))
     assert(again.executeCollect() === plan.executeCollect())
+    assert(again.metrics("numOutputRows").value === 100)
   }
 
   test("an adaptive plan shows the operator before it runs, and reuses its exchange") {
