@@ -96,7 +96,8 @@ def test_a_limit_over_vectors_that_their_source_frees(spark, long_table):
 
 def test_dead_worker(long_table):
     query = long_table.withColumn("out", pandas_udf(lambda ids: os._exit(1), "long")("id"))
-    with pytest.raises(Exception, match=r"exited unexpectedly|Connection reset"):
+    # Spark reports whichever read or write meets the closed socket first.
+    with pytest.raises(Exception, match=r"exited unexpectedly|Connection reset|Broken pipe"):
         query.collect()
 
 

@@ -61,7 +61,7 @@ class ColumnarPythonMemorySuite extends PythonUdfFixtures {
   test("a UDF that raises, or a worker that dies, fails the task") {
     for ((udf, message) <- Seq(
         fails -> "ValueError: refused",
-        dies -> "exited unexpectedly|Connection reset")) {
+        dies -> "exited unexpectedly|Connection reset|Broken pipe")) {
       val error = intercept[Exception](table.withColumn("out", udf(id)).collect())
       assert(message.r.findFirstIn(Utils.exceptionString(error)).nonEmpty)
       checkNothingIsLeft()
