@@ -158,9 +158,15 @@ class SailDriver(Driver):
     def start(self) -> SparkSession:
         self.server = import_module("pysail.spark").SparkConnectServer(ip=LOOPBACK)
         self.server.start()
-        return self.new_session()
+        return self.connect()
 
     def new_session(self) -> SparkSession:
+        # A session that outlives the server retries its last requests, and the process never exits.
+        self.spark.stop()
+        self.spark = self.connect()
+        return self.spark
+
+    def connect(self) -> SparkSession:
         host, port = self.server.listening_address
         return SparkSession.builder.remote(f"sc://{host}:{port}").create()
 
