@@ -1,4 +1,4 @@
-"""A Declarative Pipeline whose query functions look at the schemas of the views that they read.
+"""A Declarative Pipeline with expectations, whose functions look at the schemas that they read.
 
 Usage: python pipeline.py FLIGHTS_CSV
 It starts a server of its own, unless SPARK_REMOTE names one on this machine.
@@ -20,7 +20,7 @@ CSV_CONF = "example.flights"
 
 
 def define_datasets(spark: SparkSession) -> None:
-    """Each dataset comes before the one that it reads, and stock Spark refuses the first two."""
+    """Each dataset comes before the one that it reads."""
 
     @dp.materialized_view
     def delays_by_airport() -> DataFrame:
@@ -29,13 +29,15 @@ def define_datasets(spark: SparkSession) -> None:
         averages = [F.round(F.avg(name), 1).alias(name) for name in delays]
         return flown.groupBy(flown.origin).agg(F.count("*").alias("flights"), *averages)
 
-    @dp.temporary_view
+    @dp.materialized_view
+    @dp.expect_all_or_drop({"left": "dep_delay IS NOT NULL", "arrived": "arr_delay IS NOT NULL"})
+    @dp.expect("at most three hours late", F.col("arr_delay") <= 180)
     def flown() -> DataFrame:
         flights = spark.table("flights")
-        numbers = [name for name, kind in flights.dtypes if kind == "int"]
-        return flights.dropna(subset=numbers)
+        return flights.select("origin", *(name for name, kind in flights.dtypes if kind == "int"))
 
     @dp.materialized_view
+    @dp.expect_or_fail("from New York", "origin IN ('EWR', 'JFK', 'LGA')")
     def flights() -> DataFrame:
         path = spark.conf.get(CSV_CONF)
         assert path is not None
@@ -79,8 +81,9 @@ def main(flights_csv: str) -> None:
         )
         if run.returncode != 0:
             sys.exit(run.stdout + run.stderr)
-        print("A pipeline whose query functions use df.columns and df.dtypes:")
-        print(*(line for line in run.stdout.splitlines() if "COMPLETED" in line), sep="\n")
+        print("A pipeline with expectations, whose query functions use df.columns and df.dtypes:")
+        ends = ("dropped.", " failed", "Run is COMPLETED.")
+        print(*(line for line in run.stdout.splitlines() if line.endswith(ends)), sep="\n")
         print(read_result(folder).sort_values("origin").to_string(index=False))
 
 

@@ -1,4 +1,4 @@
-"""Times pipelines: how analysing flows scale, and what a pipeline without any costs beside stock.
+"""Times pipelines: how analysing flows scale, plain flows beside stock's, and expectations.
 
 Run it as `./build.sh bench pipelines`, with nothing else on the machine. A time runs from
 the creation of the graph to the end of the run, so Python's start-up flatters no ratio.
@@ -18,6 +18,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Callable
 
+from bench import _expectations
 from bench._processes import benchmark_environment
 from support.servers import connect_server
 
@@ -116,7 +117,7 @@ def overhead(ours: Timer, stock: Timer, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./build.sh bench pipelines --", description=__doc__)
-    parser.add_argument("--only", choices=[*UPSTREAM, "overhead"])
+    parser.add_argument("--only", choices=[*UPSTREAM, "overhead", "expectations"])
     parser.add_argument("--repeats", type=int, default=3, help="timed runs, after the warm-up")
     parser.add_argument("--serve", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -125,12 +126,14 @@ def main() -> None:
         return
     product = Path(os.environ["SPARK_HOME"])
     stock = Path(os.environ["STOCK_SPARK_HOME"])
-    if options.only != "overhead":
+    if options.only in (None, *UPSTREAM):
         with timer_of(product) as ours:
             scaling(ours, [options.only] if options.only else list(UPSTREAM), options.repeats)
-    if options.only not in UPSTREAM:
+    if options.only in (None, "overhead"):
         with timer_of(product) as ours, timer_of(stock) as official:
             overhead(ours, official, options.repeats)
+    if options.only in (None, "expectations"):
+        _expectations.compare(options.repeats)
 
 
 if __name__ == "__main__":

@@ -104,12 +104,15 @@ def pipelines(spark, tmp_path, **_):
             return spark.range(1).select(F.lit(spark.table("numbers").columns[0]).alias("name"))
 
         @dp.materialized_view
+        @dp.expect_or_drop("positive", "n > 0")
         def numbers():
-            return spark.range(1).toDF("n")
+            spark.range(3).toDF("n").createTempView("own")
+            return spark.table("own")
         """,
     )
     project.run()
     assert project.rows("names") == [("n",)]
+    assert project.counts()["numbers"] == (2, 1, {"positive": 1})
 
 
 TRIALS = {

@@ -61,7 +61,7 @@ def test_a_mistake_before_or_after_a_wait(trips, statement, pattern, analyses):
         ("spark.sql('DESCRIBE trips').collect()", r"NEEDS_STORED_TABLE.*\.faulty'.*\.trips'"),
         ("spark.table('tirps').columns", r"(?s)\.faulty'.*line 9.*NOT_FOUND.*tirps"),
         ("df.cache()", SIDE_EFFECT + "materialized view"),
-        ("df.createOrReplaceTempView('v')", SIDE_EFFECT + "@temporary_view"),
+        ("df.columns; df.createGlobalTempView('v')", SIDE_EFFECT + "@temporary_view"),
         ("spark.conf.unset('a')", SIDE_EFFECT + "spark_conf"),
         ("df.columns; spark.catalog.dropTempView('v')", SIDE_EFFECT + "DROP_TEMP_VIEW"),
         ("df.columns; dp.create_streaming_table('t')", SIDE_EFFECT + "at the top level"),

@@ -31,3 +31,5 @@ def test_our_client_with_a_stock_server(trips, spark_home, stock_home):
         assert "Run is COMPLETED" in outcome(PLAIN.replace(".fillna(0)", ""))
         analysing = PLAIN.replace(".fillna(0)", ".transform(lambda df: df.select(df.columns))")
         assert "ATTEMPT_ANALYSIS_IN_PIPELINE_QUERY_FUNCTION" in outcome(analysing)
+        checked = PLAIN.replace(".fillna(0)", "").replace("@", "@dp.expect('far', 'km > 9')\n    @")
+        assert "[PIPELINE_EXPECTATIONS_NOT_SUPPORTED]" in outcome(checked)

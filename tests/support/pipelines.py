@@ -40,6 +40,7 @@ class Project:
         # The run looks for finished flows once a second, which is most of a small run's time.
         self.conf = {"spark.sql.pipelines.execution.streamstate.pollingInterval": "0"}
         self.graph_id = ""
+        self.events: list[Any] = []
         self._files: list[str] = []
         self._sources: set[str] = set()
         self.folder.mkdir()
@@ -78,16 +79,17 @@ class Project:
         )
 
     def run(self, **options: Any) -> None:
-        events = []
+        self.events = []
         try:
             for key, value in self.conf.items():
                 self.spark.conf.set(key, value)
             self.register()
             for response in self.start(**options):
                 if "pipeline_event_result" in response:
-                    events.append(response["pipeline_event_result"].event.message)
+                    self.events.append(response["pipeline_event_result"].event)
         except Exception:
-            raise RunFailed("\n".join([*events, traceback.format_exc()])) from None
+            messages = [event.message for event in self.events]
+            raise RunFailed("\n".join([*messages, traceback.format_exc()])) from None
         finally:
             for key in self.conf:
                 self.spark.conf.unset(key)
@@ -120,6 +122,19 @@ class Project:
         name = f"{self.database}.{table}"
         self.spark.catalog.refreshTable(name)
         return sorted(map(tuple, self.spark.table(name).collect()), key=repr)
+
+    def counts(self) -> dict[str | tuple[str, str], tuple[int, int, dict[str, int]]]:
+        """The last run's rows written, dropped and failed by rule, by flow or by flow and view."""
+        found = {}
+        for event in self.events:
+            if event.HasField("flow_counts"):
+                counts = event.flow_counts
+                flow = counts.flow_name.split(".")[-1]
+                key = (flow, counts.view_name) if counts.view_name else flow
+                assert key not in found
+                failed = {rule.name: rule.rows_failed for rule in counts.expectations}
+                found[key] = (counts.rows_written, counts.rows_dropped, failed)
+        return found
 
     def _write_spec(self) -> Path:
         spec = {

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,11 +33,14 @@ def forget(project: Project) -> None:
     project.spark.catalog.setCurrentDatabase(project.database)
 
 
-def land(project: Project, number: int) -> Path:
+def land(project: Project, number: int, *, later: bool = False) -> Path:
     """Adds a file with one row of `id` and `day` to what `stream` reads."""
     file = project.folder / "landing" / f"{number}.json"
     file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps({"id": number, "day": f"d{number % 2}"}))
+    if later:
+        # A stream takes files in the order of their times.
+        os.utime(file, (time.time() + 5,) * 2)
     return file
 
 

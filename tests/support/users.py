@@ -17,7 +17,7 @@ FLIGHTS = 300
 EXAMPLES = {
     "columnar UDF operator": ("python_udf.py", r"ColumnarArrowEvalPython(?s:.*)UA\| +300\| +5\.0"),
     "broadcast, Python": ("broadcast.py", r"over an hour later than usual: 1\n"),
-    "pipelines": ("pipeline.py", r"EWR +300 +10\.0 +6\.0"),
+    "pipelines": ("pipeline.py", r"late \(keep\): 1 failed(?s:.*)EWR +300 +10\.0 +6\.0"),
 }
 
 

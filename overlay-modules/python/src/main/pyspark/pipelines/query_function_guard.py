@@ -10,6 +10,7 @@ import pyspark.sql.connect.proto as pb2
 from pyspark.errors import PySparkException
 from pyspark.pipelines.block_session_mutations import ERROR_CLASS
 from pyspark.pipelines.query_function_call import Call
+from pyspark.pipelines.query_function_views import Views
 from pyspark.sql.connect.client import SparkConnectClient
 
 T = TypeVar("T")
@@ -48,7 +49,7 @@ _ADVICE = {
     "recover_partitions": _LEAVE_CATALOG,
     "refresh_table": _LEAVE_CATALOG,
     "refresh_by_path": _LEAVE_CATALOG,
-    "create_dataframe_view": "Use the @temporary_view decorator.",
+    "create_dataframe_view": "Use a view that is not global, or the @temporary_view decorator.",
     "execute_external_command": "Run the command before the pipeline.",
     "fit": "Fit the model before the pipeline, and load it at the top level of the file.",
     "evaluate": "Evaluate the model after the pipeline.",
@@ -81,10 +82,12 @@ class Guard:
         client: SparkConnectClient,
         context: pb2.PipelineAnalysisContext,
         call: Call,
+        views: Views,
         *,
         has_own_confs: bool,
     ) -> None:
         self.context = context
+        self.views = views
         self.question: list[pb2.Relation] = []
         self.has_own_confs = has_own_confs
         self._client = client
@@ -100,17 +103,26 @@ class Guard:
     def AnalyzePlan(self, request: pb2.AnalyzePlanRequest, **options: Any) -> Any:
         kind = str(request.WhichOneof("analyze"))
         self._refuse_if_changing(kind)
+        if not self.views.timeline.is_empty:
+            request = _copy(request)
+            for plan in _plans_in(request):
+                self._attach_views(plan)
 
         def send() -> Any:
             return self._stub.AnalyzePlan(self._in_context(request), **options)
 
         if kind == "spark_version" or (kind in _QUESTIONS_ABOUT_TYPES and not self.has_own_confs):
             return send()
-        fields = [value for _, value in getattr(request, kind).ListFields()]
-        return self._ask([field for field in fields if isinstance(field, pb2.Plan)], send)
+        return self._ask(_plans_in(request), send)
 
     def ExecutePlan(self, request: pb2.ExecutePlanRequest, **options: Any) -> Any:
         plan = self._decompressed(request.plan)
+        if answer := self._answer_about_view(plan):
+            request = _copy(request)
+            request.plan.CopyFrom(plan := answer)
+        elif plan.HasField("root") and not self.views.timeline.is_empty:
+            request = _copy(request)
+            self._attach_views(request.plan)
         self._refuse_if_changing(
             plan.root.catalog.WhichOneof("cat_type")
             or plan.command.ml_command.WhichOneof("command")
@@ -127,6 +139,25 @@ class Guard:
     def Config(self, request: pb2.ConfigRequest, **options: Any) -> Any:
         self._refuse_if_changing(request.operation.WhichOneof("op_type"))
         return self._stub.Config(request, **options)
+
+    def _answer_about_view(self, plan: pb2.Plan) -> pb2.Plan | None:
+        """Serves a request about the function's own view, and gives a harmless one in its place."""
+        created, catalog = plan.command.create_dataframe_view, plan.root.catalog
+        true = pb2.Relation(sql=pb2.SQL(query="SELECT true"))
+        if plan.command.HasField("create_dataframe_view") and not created.is_global:
+            self.views.create(created)
+            return pb2.Plan(command=pb2.Command(sql_command=pb2.SqlCommand(input=true)))
+        if self.views.has(catalog.drop_temp_view.view_name):
+            self.views.drop(catalog.drop_temp_view.view_name)
+            return pb2.Plan(root=true)
+        asked = catalog.table_exists
+        return (
+            pb2.Plan(root=true) if self.views.has(asked.table_name) and not asked.db_name else None
+        )
+
+    def _attach_views(self, plan: pb2.Plan) -> None:
+        plan.CopyFrom(self._decompressed(plan))
+        self.views.timeline.attach(plan)
 
     def _rows(self, request: pb2.ExecutePlanRequest, options: dict[str, Any]) -> Iterator[object]:
         """An operation can be sent only once, so an analysis finds out whether it has to wait."""
@@ -165,8 +196,7 @@ class Guard:
 
     def _in_context(self, request: Request) -> Request:
         """A copy, since the flow's name is qualified by the time that a request is sent again."""
-        sent = type(request)()
-        sent.CopyFrom(request)
+        sent = _copy(request)
         sent.user_context.extensions.add().Pack(self.context)
         return sent
 
@@ -196,6 +226,17 @@ def changes_session(flow_name: str, reason: str) -> PySparkException:
         errorClass="PIPELINE_QUERY_FUNCTION_HAS_SIDE_EFFECT",
         messageParameters={"flow_name": flow_name, "reason": reason},
     )
+
+
+def _copy(request: Request) -> Request:
+    copy = type(request)()
+    copy.CopyFrom(request)
+    return copy
+
+
+def _plans_in(request: pb2.AnalyzePlanRequest) -> list[pb2.Plan]:
+    question = getattr(request, str(request.WhichOneof("analyze")))
+    return [value for _, value in question.ListFields() if isinstance(value, pb2.Plan)]
 
 
 def _is_not_ready(error: grpc.RpcError) -> bool:

@@ -56,7 +56,7 @@ _INERT_MODULES = tuple(
         *("socket", "ssl", "subprocess", "grpc", "py4j", "pandas", "pyarrow", "sqlite3"),
         *("pyspark.sql.connect.client", "pyspark.sql.connect.session", "pyspark.sql.session"),
         *("pyspark.pipelines.query_functions", "pyspark.pipelines.query_function_signals"),
-        "pyspark.pipelines.query_function_places",
+        *("pyspark.pipelines.query_function_places", "pyspark.pipelines.query_function_views"),
     )
 )
 _PLAN_MODULES = tuple(

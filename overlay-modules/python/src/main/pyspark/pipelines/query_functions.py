@@ -24,6 +24,7 @@ from pyspark.pipelines.query_function_guard import Guard, changes_session
 from pyspark.pipelines.query_function_order import Definition, hand_on
 from pyspark.pipelines.query_function_reach import Depth, Reach
 from pyspark.pipelines.query_function_snapshot import History, Snapshot
+from pyspark.pipelines.query_function_views import Timeline, Views
 from pyspark.sql.connect.client import SparkConnectClient
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan
@@ -56,9 +57,9 @@ class QueryFunctions:
         self._definitions: list[Definition] = []
         self._deferred: dict[str, _Function] = {}
         self._history = History()
+        self._timeline = Timeline()
         self._idle: list[Worker] = []
-        # The server forgets a checkpoint or a model once the client drops the last plan with it.
-        self._returned: list[LogicalPlan] = []
+        self._kept: list[object] = []
 
     @property
     def any_deferred(self) -> bool:
@@ -113,6 +114,10 @@ class QueryFunctions:
             answer.relation.CopyFrom(function.call.result.result())
         self.send("define_flow_query_function_result", answer)
 
+    def keep(self, plan: object) -> None:
+        """The server forgets a checkpoint or a model with the last plan that refers to it."""
+        self._kept.append(plan)
+
     def send(self, kind: str, message: Message) -> pb2.PipelineCommandResult:
         # Unlike CopyFrom, protobuf's constructors refuse a plan that is 50 operators deep.
         command = pb2.Command()
@@ -143,7 +148,8 @@ class QueryFunctions:
         context = pb2.PipelineAnalysisContext(
             dataflow_graph_id=self.graph_id, flow_name=flow.name, deferrable=True
         )
-        guard = Guard(self.client, context, call, has_own_confs=bool(flow.spark_conf))
+        views = Views(self._timeline)
+        guard = Guard(self.client, context, call, views, has_own_confs=bool(flow.spark_conf))
         return _Function(definition, call, guard)
 
     def _relation_of(self, flow: Flow, guard: Guard) -> pb2.Relation:
@@ -165,10 +171,13 @@ class QueryFunctions:
                     "type": type(returned).__name__,
                 },
             )
-        self._returned.append(plan)
+        self.keep(plan)
         # The types of its UDFs are no reason for a function to wait after it has returned.
         guard.has_own_confs = False
-        return plan.plan(self.client)
+        relation = pb2.Relation()
+        relation.CopyFrom(plan.plan(self.client))
+        self._timeline.attach(relation)
+        return relation
 
     def _resume(self, function: _Function) -> None:
         definition = function.definition
@@ -190,7 +199,8 @@ class QueryFunctions:
         DataFrame.isEmpty.cache_clear()
         DataFrame.inputFiles.cache_clear()
         try:
-            function.call.take_turn(self.client, function.guard, self._timeout_seconds)
+            with function.guard.views.shown():
+                function.call.take_turn(self.client, function.guard, self._timeout_seconds)
         except TimeoutError as stopped:
             raise PySparkRuntimeError(
                 errorClass="PIPELINE_QUERY_FUNCTION_TIMEOUT",

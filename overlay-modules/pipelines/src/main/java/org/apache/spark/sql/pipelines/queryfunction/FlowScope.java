@@ -99,6 +99,11 @@ public final class FlowScope {
     return binder.bindDatasets(plan, arguments);
   }
 
+  /** Like {@link #bind}, but only for the subqueries in the plan's expressions. */
+  public LogicalPlan bindSubqueries(LogicalPlan plan, Map<String, LogicalPlan> arguments) {
+    return binder.bindSubqueries(plan, arguments);
+  }
+
   /** Analyses a whole query. */
   public Dataset<Row> analyze(LogicalPlan plan) throws AnalysisException {
     Dataset<Row> query = binder.analyze(plan);

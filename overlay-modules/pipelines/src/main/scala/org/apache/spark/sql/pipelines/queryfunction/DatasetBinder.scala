@@ -7,6 +7,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.TableIdentifier
 import org.apache.spark.sql.catalyst.analysis._
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, SubqueryAlias}
 import org.apache.spark.sql.classic.{DataFrame, Dataset, SparkSession}
 import org.apache.spark.sql.pipelines.graph._
@@ -26,6 +27,12 @@ private[queryfunction] class DatasetBinder(
   def bindDatasets(plan: LogicalPlan, arguments: JMap[String, LogicalPlan]): LogicalPlan =
     CTESubstitution(plan).transformWithSubqueries(datasetRule(arguments))
 
+  /** The same for an operator's subqueries alone, whose inputs were bound before. */
+  def bindSubqueries(plan: LogicalPlan, arguments: JMap[String, LogicalPlan]): LogicalPlan =
+    plan.resolveExpressions { case subquery: SubqueryExpression =>
+      subquery.withNewPlan(bindDatasets(subquery.plan, arguments))
+    }
+
   def analyze(plan: LogicalPlan): DataFrame = {
     val otherTables: PartialFunction[LogicalPlan, LogicalPlan] = { case u: UnresolvedRelation =>
       replace(u, load(u, None))
@@ -36,8 +43,8 @@ private[queryfunction] class DatasetBinder(
 
   private def datasetRule(
       arguments: JMap[String, LogicalPlan]): PartialFunction[LogicalPlan, LogicalPlan] = {
-    case UnresolvedRelation(Seq(name), _, _) if arguments.containsKey(name) =>
-      SubqueryAlias(name, arguments.get(name))
+    case UnresolvedRelation(Seq(name), _, _) if find(name, arguments).nonEmpty =>
+      SubqueryAlias(name, find(name, arguments).get)
 
     case u @ UnresolvedRelation(PipelineDataset(dataset), _, _) =>
       val read = load(u.copy(multipartIdentifier = dataset.nameParts), scope.open(dataset))
@@ -55,6 +62,11 @@ private[queryfunction] class DatasetBinder(
     case StoredTableName(PipelineDataset(dataset)) =>
       throw scope.refuseStoredTable(dataset)
   }
+
+  private def find(name: String, arguments: JMap[String, LogicalPlan]): Option[LogicalPlan] =
+    arguments.asScala.collectFirst {
+      case (argument, plan) if spark.sessionState.conf.resolver(argument, name) => plan
+    }
 
   private object PipelineDataset {
     def unapply(name: Seq[String]): Option[TableIdentifier] =

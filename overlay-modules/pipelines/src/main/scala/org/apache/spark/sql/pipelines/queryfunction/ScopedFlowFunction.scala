@@ -13,11 +13,14 @@ import org.apache.spark.sql.pipelines.graph._
 /** A flow function that plans and analyses its query in a [[FlowScope]]. */
 private[sql] abstract class ScopedFlowFunction extends FlowFunction {
   @volatile private var currentLayout = DatasetLayout.AS_DEFINED
+  @volatile private var extension = QueryExtension.NONE
   @volatile private var lastMissing = Optional.empty[TableIdentifier]()
 
   final def layout: DatasetLayout = currentLayout
 
   final def useLayout(layout: DatasetLayout): Unit = currentLayout = layout
+
+  final def extendWith(extension: QueryExtension): Unit = this.extension = extension
 
   /** The dataset whose schema the last analysis lacked, if that is why it failed. */
   final def awaited: Optional[TableIdentifier] = lastMissing
@@ -35,8 +38,8 @@ private[sql] abstract class ScopedFlowFunction extends FlowFunction {
       queryOrigin: QueryOrigin): FlowFunctionResult = {
     val inputs = new GraphInputs(allInputs, availableInputs, queryContext)
     val scope = newScope(inputs, queryOrigin)
-    val dataFrame = Try(scope.run(configuration.asJava, () => scope.analyze(plan(scope))))
-      .map(inActiveSession)
+    def analyze() = extension.extend(scope.analyze(plan(scope)), scope)
+    val dataFrame = Try(scope.run(configuration.asJava, () => analyze())).map(inActiveSession)
     lastMissing = scope.missing
 
     val reads = scope.binder.reads

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.connect.pipelines.queryfunction;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +25,7 @@ import org.apache.spark.sql.pipelines.queryfunction.SqlFlows;
 public final class ClientGraph extends GraphRegistrationContext {
   private final Set<TableIdentifier> datasets = ConcurrentHashMap.newKeySet();
   private final Map<TableIdentifier, Table> definedTables = new ConcurrentHashMap<>();
+  private final Map<TableIdentifier, Integer> flowPositions = new ConcurrentHashMap<>();
   private final Map<String, ClientFlow> deferred = new ConcurrentHashMap<>();
   private final SignalExchange exchange = new SignalExchange();
   private final HeldObjects held = new HeldObjects();
@@ -36,7 +38,7 @@ public final class ClientGraph extends GraphRegistrationContext {
     super(defaultCatalog, defaultDatabase, defaultSqlConf);
   }
 
-  static ClientGraph of(SessionHolder session, String graphId) {
+  public static ClientGraph of(SessionHolder session, String graphId) {
     return (ClientGraph) session.dataflowGraphRegistry().getDataflowGraphOrThrow(graphId);
   }
 
@@ -57,6 +59,7 @@ public final class ClientGraph extends GraphRegistrationContext {
   public void registerFlow(UnresolvedFlow flow) {
     UnresolvedFlow scoped = SqlFlows.scoped(flow);
     super.registerFlow(scoped);
+    flowPositions.put(flow.identifier(), flowPositions.size());
     if (scoped.func() instanceof ParsedFlowFunction parsed) {
       parsed.useGraph(datasets, definedTables());
     }
@@ -72,8 +75,15 @@ public final class ClientGraph extends GraphRegistrationContext {
     return definedTables.values();
   }
 
-  Optional<Table> table(TableIdentifier identifier) {
+  public Optional<Table> table(TableIdentifier identifier) {
     return Optional.ofNullable(definedTables.get(identifier));
+  }
+
+  /** Of the flows with these names, the one that was defined last. */
+  public Optional<TableIdentifier> latestFlowAmong(Collection<TableIdentifier> names) {
+    return names.stream()
+        .filter(flowPositions::containsKey)
+        .max(Comparator.comparing(flowPositions::get));
   }
 
   void defer(ClientFlow flow) throws AnalysisException {

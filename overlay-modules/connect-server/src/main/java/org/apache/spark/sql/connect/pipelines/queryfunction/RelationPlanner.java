@@ -1,10 +1,12 @@
 package org.apache.spark.sql.connect.pipelines.queryfunction;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.apache.spark.connect.proto.Aggregate;
 import org.apache.spark.connect.proto.Read;
 import org.apache.spark.connect.proto.Relation;
@@ -72,6 +74,17 @@ public final class RelationPlanner {
     return transform -> Checked.call(() -> active.visit(relation, transform));
   }
 
+  /** Plans something else for a flow, such as an expression, with its datasets bound likewise. */
+  public static <T> T planFor(
+      SessionHolder session,
+      ClientGraph graph,
+      FlowScope scope,
+      Function<SparkConnectPlanner, T> planning) {
+    RelationPlanner steering = new RelationPlanner(session, graph, scope, new HashMap<>());
+    return session.withSession(
+        spark -> Checked.call(() -> steering.serve(null, () -> planning.apply(steering.planner))));
+  }
+
   /** Plans a flow's query, and leaves its analysis to the caller. */
   LogicalPlan translate(Relation relation) throws Exception {
     return serve(null, () -> planner.transformRelation(relation));
@@ -129,8 +142,8 @@ public final class RelationPlanner {
     if (relation.hasSql() || relation.getRead().hasNamedTable()) {
       return scope.bind(transform.apply(relation), Map.of());
     }
-    if (isSqlWithDataFrames(relation.getWithRelations())) {
-      return sqlWithDataFrames(relation.getWithRelations(), transform);
+    if (namesDataFrames(relation.getWithRelations())) {
+      return withDataFrames(relation.getWithRelations(), transform);
     }
     if (relation.hasCatalog()) {
       return new CatalogAnswers(session.session(), scope, graph)
@@ -190,22 +203,29 @@ public final class RelationPlanner {
         });
   }
 
-  private static boolean isSqlWithDataFrames(WithRelations query) {
-    return query.getRoot().hasSql()
-        && query.getReferencesCount() > 0
-        && query.getReferencesList().stream().allMatch(Relation::hasSubqueryAlias);
+  /** SQL's arguments, or a function's temporary views. A subquery's DataFrame goes by its id. */
+  private static boolean namesDataFrames(WithRelations query) {
+    return query.getReferencesCount() > 0
+        && query.getReferencesList().stream()
+            .allMatch(
+                named ->
+                    named.hasSubqueryAlias()
+                        && (query.getRoot().hasSql() || !named.getCommon().hasPlanId()));
   }
 
   /** The planner would pass them as temporary views, and run the text against stored tables. */
-  private LogicalPlan sqlWithDataFrames(
+  private LogicalPlan withDataFrames(
       WithRelations query, Function1<Relation, LogicalPlan> transform) throws Exception {
-    Map<String, LogicalPlan> arguments = new HashMap<>();
+    Map<String, LogicalPlan> arguments = new LinkedHashMap<>();
     for (Relation reference : query.getReferencesList()) {
       SubqueryAlias argument = reference.getSubqueryAlias();
       LogicalPlan plan = planner.transformRelation(argument.getInput());
       arguments.put(argument.getAlias(), scope.analyze(plan).queryExecution().analyzed());
     }
-    return scope.bind(transform.apply(query.getRoot()), arguments);
+    Relation root = query.getRoot();
+    return root.hasSql() || root.hasRead()
+        ? scope.bind(transform.apply(root), arguments)
+        : scope.bindSubqueries(transform.apply(root), arguments);
   }
 
   /** The dataset that is all of the source. Any other read of a dataset's files is refused. */

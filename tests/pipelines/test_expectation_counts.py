@@ -1,0 +1,157 @@
+"""A row is computed once for its rules, and counted once however often Spark computes it."""
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from support.broadcasts import session
+from support.pipelines import Project
+from support.servers import connect_server
+from support.storage import land, stream
+
+VIEW = """
+    @dp.temporary_view
+    @dp.expect_or_drop("no third", "id % 3 > 0")
+    @dp.expect("small", "id < 100")
+    def numbers():
+        return spark.range(0, 3000, 1, 3)
+"""
+READERS = {
+    "filtered": ("numbers.where('id < 3')", 2),
+    "limited": ("numbers.limit(5)", 5),
+    "ordered": ("numbers.orderBy(F.desc('id'))", 2000),
+    "doubled": ("numbers.union(numbers)", 4000),
+    "joined": ("numbers.join(numbers.hint('merge'), 'id')", 2000),
+    "crossed": ("numbers.crossJoin(spark.range(0, 2, 1, 2).toDF('n').hint(CARTESIAN))", 4000),
+    "counted": ("numbers.agg(F.count('*').alias('n'))", 1),
+    "asked": ("spark.sql('SELECT * FROM range(9) WHERE id IN (FROM numbers)')", 6),
+}
+CONDITIONS = ["a > 0", "b", "NOT b", "a % 2 = 0", "a IS NULL OR b", "true", "CAST(NULL AS BOOLEAN)"]
+
+
+def test_a_views_rows_count_once_in_each_reader(project):
+    project.add("numbers.py", VIEW)
+    for name, (query, _) in READERS.items():
+        project.add(
+            f"{name}.py",
+            f"""
+            CARTESIAN, numbers = "shuffle_replicate_nl", spark.table("numbers")
+            dp.materialized_view(name="{name}")(lambda: {query})
+            """,
+        )
+    project.run()
+    for name, (_, rows) in READERS.items():
+        assert project.counts()[name, "numbers"] == (2000, 1000, {"no third": 1000, "small": 2900})
+        assert project.counts()[name] == (rows, 0, {})
+        assert len(project.rows(name)) == rows
+
+
+def test_a_stream_counts_each_batch_of_a_streaming_view_and_a_joined_view_once(project):
+    source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
+    project.add("numbers.py", VIEW)
+    project.add(
+        "days.py",
+        f"""
+        @dp.temporary_view
+        @dp.expect("odd", "id % 2 = 1")
+        def landed():
+            return {source}
+
+        @dp.table
+        def days():
+            return spark.readStream.table("landed").join(spark.table("numbers"), "id")
+        """,
+    )
+    for number in (1, 2, 3):
+        land(project, number)
+    project.run()
+    assert project.counts() == {
+        ("days", "landed"): (3, 0, {"odd": 1}),
+        ("days", "numbers"): (2000, 1000, {"no third": 1000, "small": 2900}),
+        "days": (2, 0, {}),
+    }
+
+
+def test_retried_tasks_and_flows_and_no_second_pass(tmp_path):
+    with connect_server(master="local[2,2]") as server, session(server.url) as spark:
+        project = Project(spark, tmp_path)
+        project.conf["spark.sql.pipelines.execution.watchdog.minRetryTime"] = "1"
+        source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
+        project.add(
+            "flaky.py",
+            f"""
+            import pathlib
+
+            def failing(name, at, times):
+                log = pathlib.Path("{project.folder}", name)
+                def call(n):
+                    with log.open("a") as calls:
+                        print(n, file=calls)
+                    assert n != at or log.read_text().split().count(str(at)) > times
+                    return n
+                return F.udf(call, "long")("id").alias("id")
+
+            rules = dp.expect_all_or_drop({{"odd": "id % 2 = 1", "positive": "id > 0"}})
+            for name, times in {{"sound": 0, "task": 1, "flow": 2}}.items():
+                @rules
+                @dp.materialized_view(name=name)
+                def query():
+                    return spark.range(0, 1000, 1, 2).select(failing(name, 999, times))
+
+            @rules
+            @dp.table
+            def streamed():
+                return {source}.select(failing("streamed", 3, 2))
+            """,
+        )
+        land(project, 1)
+        land(project, 2)
+        land(project, 3, later=True)
+        project.run()
+    batch = (500, 500, {"odd": 500, "positive": 1})
+    assert project.counts() == {
+        **dict.fromkeys(("sound", "task", "flow"), batch),
+        "streamed": (2, 1, {"odd": 1, "positive": 0}),
+    }
+    assert len((project.folder / "sound").read_text().split()) == 1000
+    started = [event.message.split()[1] for event in project.events if "STARTING" in event.message]
+    assert sorted(name.split(".")[-1] for name in started) == [
+        *("flow", "flow", "sound", "streamed", "streamed", "task")
+    ]
+
+
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    rules=st.lists(st.tuples(st.sampled_from(CONDITIONS), st.booleans()), min_size=1, max_size=4),
+    copies=st.sampled_from([1, 40]),
+    rows=st.sampled_from([0, 1, 500]),
+    ending=st.sampled_from(["", "ORDER BY a", "DISTRIBUTE BY b", "GROUP BY ALL"]),
+)
+def test_random_rules_agree_with_filters(spark, tmp_path, rules, copies, rows, ending):
+    project = Project(spark, tmp_path)
+    columns = "nullif(id % 7 - 3, 2) AS a, if(id % 5 = 0, NULL, id % 3 = 0) AS b"
+    query = f"SELECT {columns} FROM range(0, {rows}, 1, 3) {ending}"
+    named = {f"rule {number}": rule for number, rule in enumerate(rules * copies)}
+    kept, dropping = ({n: c for n, (c, drops) in named.items() if drops == d} for d in (0, 1))
+    project.add(
+        "checked.py",
+        f"""
+        @dp.materialized_view
+        @dp.expect_all({kept})
+        @dp.expect_all_or_drop({dropping})
+        def checked():
+            return spark.sql("{query}")
+        """,
+    )
+    project.run()
+    every = spark.sql(query)
+    total = every.count()
+    failed = {condition: total - every.where(condition).count() for condition, _ in rules}
+    left = every.where(
+        " AND ".join(["true", *(f"({c})" for c in set(dropping.values()))])
+    ).collect()
+    assert project.rows("checked") == sorted(map(tuple, left), key=repr)
+    assert project.counts()["checked"] == (
+        len(left),
+        total - len(left),
+        {name: failed[condition] for name, (condition, _) in named.items()},
+    )
