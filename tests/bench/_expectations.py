@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import statistics
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -59,7 +61,8 @@ def _seconds(project: Project, code: str) -> float:
     """From the flow's start to its end, since a run notices that end only once a second."""
     project.conf = {}
     project.add("copy.py", code)
-    project.run()
+    with redirect_stdout(io.StringIO()):
+        project.run()
     started, ended = (
         next(event.timestamp for event in project.events if event.message.endswith(state))
         for state in ("is STARTING.", "has COMPLETED.")

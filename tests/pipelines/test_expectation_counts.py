@@ -45,6 +45,28 @@ def test_a_views_rows_count_once_in_each_reader(project):
         assert len(project.rows(name)) == rows
 
 
+def test_a_reader_that_needs_few_of_a_views_rows(project):
+    project.add(
+        "views.py",
+        """
+        rule = dp.expect("small", "id < 500")
+        merged = spark.range(1000).join(spark.range(1000).hint("merge"), "id")
+        rule(dp.temporary_view(name="merged")(lambda: merged))
+        ranked = spark.range(1000).selectExpr("id", "-id AS rank").orderBy("rank").select("id")
+        rule(dp.temporary_view(name="ranked")(lambda: ranked))
+
+        few = spark.range(2).hint("merge")
+        dp.materialized_view(name="joined")(lambda: spark.table("merged").join(few, "id"))
+        dp.materialized_view(name="best")(lambda: spark.table("ranked").limit(2))
+        """,
+    )
+    project.conf["spark.sql.adaptive.enabled"] = "false"
+    project.run()
+    for reader in [("joined", "merged"), ("best", "ranked")]:
+        assert project.counts()[reader] == (1000, 0, {"small": 500})
+    assert project.rows("best") == [(998,), (999,)]
+
+
 def test_a_stream_counts_each_batch_of_a_streaming_view_and_a_joined_view_once(project):
     source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
     project.add("numbers.py", VIEW)

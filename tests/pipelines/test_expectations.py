@@ -215,6 +215,10 @@ def test_rules_stay_with_their_own_dataset_and_its_state(orders):
         ("F.col('amount')", r"NOT_BOOLEAN\] The expectation 'bad'.* INT"),
         ("'max(amount) > 0'", r"NOT_ONE_VALUE_A_ROW\] The expectation 'bad'"),
         ("'explode(array(true, true))'", r"NOT_ONE_VALUE_A_ROW\] The expectation 'bad'"),
+        (
+            "'window(now(), \\'1 hour\\').end > now()'",
+            r"NOT_ONE_VALUE_A_ROW\] The expectation 'bad'",
+        ),
         ("True", r"WRONG_TYPE.*condition of 'bad' should be SQL text or a Column, got bool"),
         ("'true') \n@dp.expect('bad', 'true'", r"REPEATED_NAME\] The expectation 'bad'"),
     ],
@@ -230,15 +234,37 @@ def test_a_rule_is_refused_by_its_name(orders, rule, pattern):
     assert orders.tables() == set()
 
 
-def test_a_rule_that_another_decorator_hides_is_refused(orders):
+def test_a_window_function_over_a_stream_is_refused(orders):
+    rule = "dp.expect('unique', 'count(*) OVER (PARTITION BY id) = 1')"
+    orders.add("clean.py", f"{rule}(dp.table(name='t')(lambda: spark.readStream.table('orders')))")
+    assert "WINDOW_OVER_STREAM] The expectation 'unique'" in failure_of(orders, dry=True)
+
+
+def test_the_rules_at_a_tables_decorator_hold_for_its_other_flows(orders):
     orders.add(
         "clean.py",
         """
-        @dp.materialized_view(name="clean")
-        @lambda function: lambda: function()
-        @dp.expect_or_drop("positive", "amount > 0")
+        @dp.table(format="other")
+        @dp.expect("positive", "amount > 0")
         def clean():
+            return spark.readStream.table("orders")
+
+        dp.append_flow(target="clean", name="ids")(lambda: spark.readStream.table("orders")[["id"]])
+        """,
+    )
+    assert re.search(r"'positive' of flow '\S+\.ids'.*amount", failure_of(orders, dry=True))
+
+
+@pytest.mark.parametrize("use", ["dp.materialized_view(name='t')(lambda: helper())", "helper()"])
+def test_a_rule_on_a_helper_is_refused(orders, use):
+    orders.add(
+        "clean.py",
+        f"""
+        @dp.expect_or_drop("positive", "amount > 0")
+        def helper():
             return spark.table("orders")
+
+        {use}
         """,
     )
     assert "'positive' would not be checked" in failure_of(orders)

@@ -63,7 +63,7 @@ def test_a_mistake_before_or_after_a_wait(trips, statement, pattern, analyses):
         ("df.cache()", SIDE_EFFECT + "materialized view"),
         ("df.columns; df.createGlobalTempView('v')", SIDE_EFFECT + "@temporary_view"),
         ("spark.conf.unset('a')", SIDE_EFFECT + "spark_conf"),
-        ("df.columns; spark.catalog.dropTempView('v')", SIDE_EFFECT + "DROP_TEMP_VIEW"),
+        ("df.columns; spark.catalog.dropGlobalTempView('v')", SIDE_EFFECT + "DROP_GLOBAL"),
         ("df.columns; dp.create_streaming_table('t')", SIDE_EFFECT + "at the top level"),
     ],
 )

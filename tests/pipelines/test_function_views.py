@@ -54,6 +54,29 @@ def test_a_name_means_what_it_meant_when_it_was_used(trips):
     assert project.rows("ways") == [(1,)]
 
 
+def test_a_views_random_values_and_earlier_subqueries_stay(project):
+    project.source("stored", "SELECT * FROM range(4)")
+    project.add(
+        "views.py",
+        """
+        @dp.materialized_view
+        def rejoined():
+            assert not spark.catalog.dropTempView("v")
+            spark.range(2).withColumn("key", F.expr("uuid()")).createTempView("v")
+            return spark.table("v").join(spark.sql("SELECT key FROM v"), "key").select("id")
+
+        @dp.materialized_view
+        def both():
+            first = spark.range(10).where("id IN (SELECT id FROM stored)")
+            spark.range(2, 8).createTempView("stored")
+            return first.where("id IN (SELECT id FROM stored)")
+        """,
+    )
+    project.run()
+    assert project.rows("rejoined") == [(0,), (1,)]
+    assert project.rows("both") == [(2,), (3,)]
+
+
 def test_a_view_of_a_stream(project):
     project.source("raw", "SELECT * FROM range(3)")
     project.add(

@@ -268,3 +268,14 @@ def test_names_that_are_registered_again(define):
     project.run()
     assert texts(project, "plain", "typed", "late", "called", "last") == ["eu"] * 4 + ["us"]
     assert project.spark.sql("SELECT * FROM api_rows()").first().text == "us"
+
+
+def test_a_package_that_pip_put_beside_the_users_code_is_a_library(tmp_path):
+    from pyspark.pipelines.query_function_code import _is_installed
+
+    (tmp_path / "vendored-1.dist-info").mkdir()
+    (tmp_path / "vendored-1.dist-info/RECORD").write_text("vendored/core.py,,\n")
+    (tmp_path / "vendored").mkdir()
+    (tmp_path / "vendored/core.py").touch()
+    assert _is_installed(str(tmp_path / "vendored/core.py"))
+    assert not _is_installed(str(tmp_path / "mine/core.py"))

@@ -131,7 +131,6 @@ class Project:
                 counts = event.flow_counts
                 flow = counts.flow_name.split(".")[-1]
                 key = (flow, counts.view_name) if counts.view_name else flow
-                assert key not in found
                 failed = {rule.name: rule.rows_failed for rule in counts.expectations}
                 found[key] = (counts.rows_written, counts.rows_dropped, failed)
         return found

@@ -11,6 +11,7 @@ from pyspark.errors import PySparkRuntimeError, PySparkTypeError
 from pyspark.pipelines.flow import Flow
 from pyspark.pipelines.graph_element_registry import (
     GraphElementRegistry,
+    _graph_element_registry_context_var,
     get_active_graph_element_registry,
 )
 from pyspark.sql import Column
@@ -86,12 +87,17 @@ def expect_all_or_fail(expectations: Conditions) -> Callable[[Decorated], Decora
     return _decorator(_rules(expectations, Action.FAIL))
 
 
-def register_flow(registry: GraphElementRegistry, flow: Flow) -> DefinedFlow:
-    """Registers a flow, and the expectations that stand below its decorator."""
+def register_flow(
+    registry: GraphElementRegistry, flow: Flow, *, of_table: bool = False
+) -> DefinedFlow:
+    """Registers a flow, and the expectations that stand below its decorator.
+
+    :param of_table: whether they hold for the other flows into its table too.
+    """
 
     def add(rules: Sequence[Expectation]) -> None:
         if rules:
-            registry.register_expectations(rules, flow.name, of_table=False)
+            registry.register_expectations(rules, flow.name, of_table=of_table)
 
     below = getattr(flow.func, _RULES, ())
     running = _OF_RUNNING_FLOW.set(below)
@@ -138,8 +144,10 @@ def _with_rules(function: Callable[..., Any], rules: Sequence[Expectation]) -> C
 
     @functools.wraps(function)
     def query(*args: Any, **kwargs: Any) -> Any:
-        for rule in rules:
-            if rule not in _OF_RUNNING_FLOW.get(rules):
+        # Outside a pipeline, as in a unit test, the function is an ordinary one.
+        in_pipeline = _graph_element_registry_context_var.get() is not None
+        for rule in rules if in_pipeline else ():
+            if rule not in _OF_RUNNING_FLOW.get(()):
                 raise PySparkRuntimeError(
                     errorClass="PIPELINE_EXPECTATION_WITHOUT_DATASET",
                     messageParameters={"name": rule.name, "function": query.__name__},

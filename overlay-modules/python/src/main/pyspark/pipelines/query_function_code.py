@@ -4,6 +4,7 @@ part of it before or after a point, uses."""
 import bisect
 import dis
 import functools
+import importlib.metadata
 import inspect
 import itertools
 import os
@@ -14,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
+from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -101,7 +103,17 @@ def _is_imported(namespace: Mapping[str, Any]) -> bool:
 @functools.cache
 def _is_installed(path: str) -> bool:
     installed = path.startswith(_LIBRARY_FOLDERS) or bool(_INSTALLED.search(path))
+    # pip's --target can put a package anywhere, also beside the user's own.
+    parts = [Path(path), *Path(path).parents]
+    installed = installed or any(part.name in _installed_in(part.parent) for part in parts)
     return installed and not _PYSPARK_TEST.search(path)
+
+
+@functools.cache
+def _installed_in(folder: Path) -> frozenset[str]:
+    """The names in the folder that an installer has recorded as its own."""
+    records = (importlib.metadata.Distribution.at(info) for info in folder.glob("*.dist-info"))
+    return frozenset(file.parts[0] for record in records for file in record.files or ())
 
 
 @dataclass

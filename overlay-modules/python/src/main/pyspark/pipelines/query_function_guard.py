@@ -62,7 +62,6 @@ _MUTATIONS = {
     "set": ("SET_RUNTIME_CONF", "RuntimeConf.set"),
     "set_current_catalog": ("SET_CURRENT_CATALOG", "Catalog.setCurrentCatalog"),
     "set_current_database": ("SET_CURRENT_DATABASE", "Catalog.setCurrentDatabase"),
-    "drop_temp_view": ("DROP_TEMP_VIEW", "Catalog.dropTempView"),
     "drop_global_temp_view": ("DROP_GLOBAL_TEMP_VIEW", "Catalog.dropGlobalTempView"),
 }
 
@@ -147,9 +146,10 @@ class Guard:
         if plan.command.HasField("create_dataframe_view") and not created.is_global:
             self.views.create(created)
             return pb2.Plan(command=pb2.Command(sql_command=pb2.SqlCommand(input=true)))
-        if self.views.has(catalog.drop_temp_view.view_name):
+        if catalog.HasField("drop_temp_view"):
+            existed = self.views.has(catalog.drop_temp_view.view_name)
             self.views.drop(catalog.drop_temp_view.view_name)
-            return pb2.Plan(root=true)
+            return pb2.Plan(root=pb2.Relation(sql=pb2.SQL(query=f"SELECT {existed}")))
         asked = catalog.table_exists
         return (
             pb2.Plan(root=true) if self.views.has(asked.table_name) and not asked.db_name else None

@@ -20,7 +20,7 @@ from pyspark.sql.connect.plan import LogicalPlan
 _METHODS = ("createTempView", "createOrReplaceTempView", "dropTempView")
 _NAME = re.compile(r"\s*(?:(?P<plain>\w+)|`(?P<quoted>(?:[^`]|``)+)`)\s*")
 # SQL can compute a name, and an expression can hold one only in a subquery.
-_COMPUTED_NAME = re.compile(r"\bidentifier\b")
+_COMPUTED_NAME = re.compile(r"\bidentifier\s*(\(|/\*|--)")
 _SUBQUERY = re.compile(r"\b(select|table|from)\b")
 
 

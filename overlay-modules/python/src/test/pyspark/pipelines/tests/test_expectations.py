@@ -31,7 +31,7 @@ class ExpectationTests(unittest.TestCase):
                     raise NotImplementedError
 
                 expected = [("a", "keep"), ("b", "drop"), ("c", "fail")]
-                self.assertEqual(registry.rules.pop(("query", False)), expected)
+                self.assertEqual(registry.rules.pop(("query", decorator is dp.table)), expected)
 
     def test_a_tables_rules(self):
         registry = Registry()

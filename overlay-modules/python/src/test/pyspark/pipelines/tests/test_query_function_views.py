@@ -41,5 +41,6 @@ class ViewTests(unittest.TestCase):
             create(views, "v1", 1)
             create(views, "`v``10`", 10)
             self.assertEqual(attached(timeline, plan.SQL("FROM `v``10`, v11")), {"v`10": 10})
+            self.assertEqual(attached(timeline, plan.SQL("SELECT identifier FROM t")), {})
             computed = plan.SQL("FROM IDENTIFIER('v' || 1)")
             self.assertEqual(attached(timeline, computed), {"v1": 1, "v`10": 10})

@@ -51,18 +51,12 @@ public final class CountedWrites {
           });
     } catch (Exception failure) {
       StreamingQueryProgress committed = stream.lastProgress();
-      boolean lastAttempt = ExpectationErrors.violationIn(failure).isDefined();
-      for (Check check : CheckExpectations.allIn(query)) {
-        long[] totals = addToRun(update, flow, check, committed == null ? -1 : committed.batchId());
-        if (lastAttempt && check.streaming() && totals[Tally.ROWS] > 0) {
-          report(update, flow, check, totals);
-        }
+      if (committed != null) {
+        reportStream(update, flow, query, committed.batchId());
       }
       throw failure;
     }
-    for (Check check : CheckExpectations.allIn(query)) {
-      report(update, flow, check, addToRun(update, flow, check, EVERY_BATCH));
-    }
+    reportStream(update, flow, query, EVERY_BATCH);
   }
 
   /** Spark wraps a task's error in those of the write, the job and the stream. */
@@ -74,14 +68,17 @@ public final class CountedWrites {
     }
   }
 
-  private static long[] addToRun(
-      PipelineUpdateContext update, ResolvedFlow flow, Check check, long lastBatch) {
-    return COMMITTED
-        .computeIfAbsent(update, run -> new ConcurrentHashMap<>())
-        .merge(
-            new Key(flow.displayName(), check.flowName()),
-            check.tally().totals(lastBatch),
-            check.streaming() ? Tally::sum : Tally::longer);
+  private static void reportStream(
+      PipelineUpdateContext update, ResolvedFlow flow, LogicalPlan query, long lastBatch) {
+    Map<Key, long[]> ofRun = COMMITTED.computeIfAbsent(update, run -> new ConcurrentHashMap<>());
+    for (Check check : CheckExpectations.allIn(query)) {
+      long[] totals =
+          ofRun.merge(
+              new Key(flow.displayName(), check.flowName()),
+              check.tally().totals(lastBatch),
+              check.streaming() ? Tally::sum : Tally::longer);
+      report(update, flow, check, totals);
+    }
   }
 
   private static void report(

@@ -49,6 +49,10 @@ public final class ExpectationErrors {
     return invalid("NOT_ONE_VALUE_A_ROW", Map.of("flowName", flow, "name", rule.displayName()));
   }
 
+  static AnalysisException windowOverStream(String flow, Expectation rule) {
+    return invalid("WINDOW_OVER_STREAM", Map.of("flowName", flow, "name", rule.displayName()));
+  }
+
   private static AnalysisException invalid(String subClass, Map<String, String> parameters) {
     return new AnalysisException("PIPELINE_EXPECTATION_INVALID." + subClass, asScala(parameters));
   }

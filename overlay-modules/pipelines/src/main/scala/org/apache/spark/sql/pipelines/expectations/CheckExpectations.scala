@@ -27,7 +27,7 @@ private[pipelines] case class CheckExpectations(
 
   override def output: Seq[Attribute] = child.output
 
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+  override def outputOrdering: Seq[SortOrder] = if (check.ofView) Nil else child.outputOrdering
 
   override def maxRows: Option[Long] = child.maxRows
 

@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.BindReferences.bindReferences
 import org.apache.spark.sql.catalyst.expressions.codegen._
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartitioning}
 import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.pipelines.expectations.Expectation.Action
 
@@ -26,9 +26,15 @@ private[pipelines] case class CheckExpectationsExec(
 
   override def output: Seq[Attribute] = child.output
 
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+  // A join stops reading one side when the other ends. Without these two, it shuffles a view first.
+  override def outputOrdering: Seq[SortOrder] = if (check.ofView) Nil else child.outputOrdering
 
-  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputPartitioning: Partitioning =
+    if (check.ofView) {
+      UnknownPartitioning(child.outputPartitioning.numPartitions)
+    } else {
+      child.outputPartitioning
+    }
 
   override protected def doExecute(): RDD[InternalRow] = {
     val (check, operator, actions) = (this.check, id, this.actions.toArray)

@@ -6,7 +6,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.AnalysisException
 import org.apache.spark.sql.catalyst.expressions.{Alias, Expression}
-import org.apache.spark.sql.catalyst.plans.logical.{Generate, LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.classic.{DataFrame, Dataset, SparkSession}
 import org.apache.spark.sql.pipelines.queryfunction.{FlowScope, QueryExtension}
 import org.apache.spark.sql.types.BooleanType
@@ -43,9 +43,27 @@ private[sql] class FlowExpectations(
     val check =
       new Check(flowName, ofView, plan.isStreaming, plan.schema, JList.copyOf(rules.asJava), tally)
     Seq(query.sparkSession, SparkSession.active).foreach(CheckExpectations.allowIn)
-    Dataset.ofRows(
-      query.sparkSession,
-      Project(columns, CheckExpectations(check, outcomes, shown, evaluated)))
+    val checked = withoutFinalSort(evaluated).filter(_ => ofView) match {
+      case Some((sort, unsorted)) =>
+        sort.copy(child = CheckExpectations(check, outcomes, shown, unsorted))
+      case None => CheckExpectations(check, outcomes, shown, evaluated)
+    }
+    Dataset.ofRows(query.sparkSession, Project(columns, checked))
+  }
+
+  /** A reader's limit takes the first rows of a sorted view only if it finds the sort on top. */
+  private def withoutFinalSort(plan: LogicalPlan): Option[(Sort, LogicalPlan)] = plan match {
+    case sort: Sort if sort.global => Some(sort -> sort.child)
+    case _: Project | _: Filter | _: SubqueryAlias | _: View
+        if plan.expressions.forall(_.deterministic) =>
+      withoutFinalSort(plan.children.head).map { case (sort, unsorted) =>
+        sort -> (plan match {
+          case Project(columns, _) => Project(columns ++ (sort.references -- plan.output), unsorted)
+          case filter: Filter => filter.copy(child = unsorted)
+          case _ => unsorted
+        })
+      }
+    case _ => None
   }
 
   /** The rules are analysed together, and one by one only to find which is at fault. */
@@ -77,9 +95,14 @@ private[sql] class FlowExpectations(
             ExpectationErrors.unresolved(flowName, some.head.rule, e.getSimpleMessage)
           }
       }
-    if (generatorsIn(evaluated) > generatorsIn(plan) ||
+    def adds(operators: PartialFunction[LogicalPlan, Unit]) =
+      evaluated.collect(operators).size > plan.collect(operators).size
+    if (adds { case _: Generate | _: Expand | _: Filter | _: Aggregate => } ||
       evaluated.output.size != plan.output.size + some.size) {
       throw ExpectationErrors.notOneValueARow(flowName, some.head.rule)
+    }
+    if (plan.isStreaming && adds { case _: Window => }) {
+      throw ExpectationErrors.windowOverStream(flowName, some.head.rule)
     }
     some.zip(evaluated.output.drop(plan.output.size)).foreach { case (one, outcome) =>
       if (outcome.dataType != BooleanType) {
@@ -88,6 +111,4 @@ private[sql] class FlowExpectations(
     }
     evaluated
   }
-
-  private def generatorsIn(plan: LogicalPlan): Int = plan.collect { case _: Generate => }.size
 }

@@ -27,11 +27,16 @@ private[queryfunction] class DatasetBinder(
   def bindDatasets(plan: LogicalPlan, arguments: JMap[String, LogicalPlan]): LogicalPlan =
     CTESubstitution(plan).transformWithSubqueries(datasetRule(arguments))
 
-  /** The same for an operator's subqueries alone, whose inputs were bound before. */
+  /** The same for an operator's subqueries alone, and not for its inputs, which have plan ids. */
   def bindSubqueries(plan: LogicalPlan, arguments: JMap[String, LogicalPlan]): LogicalPlan =
-    plan.resolveExpressions { case subquery: SubqueryExpression =>
-      subquery.withNewPlan(bindDatasets(subquery.plan, arguments))
-    }
+    plan
+      .mapChildren { child =>
+        val isInput = child.getTagValue(LogicalPlan.PLAN_ID_TAG).isDefined
+        if (isInput) child else bindSubqueries(child, arguments)
+      }
+      .transformExpressions { case subquery: SubqueryExpression =>
+        subquery.withNewPlan(bindDatasets(subquery.plan, arguments))
+      }
 
   def analyze(plan: LogicalPlan): DataFrame = {
     val otherTables: PartialFunction[LogicalPlan, LogicalPlan] = { case u: UnresolvedRelation =>

@@ -45,6 +45,9 @@ public final class RelationPlanner {
   private final FlowScope scope;
   private final Map<Relation, LogicalPlan> plannedOnce;
 
+  /** A view is analysed once, so that each use has the same seeds, as for {@code uuid()}. */
+  private final Map<Relation, LogicalPlan> namedDataFrames = new HashMap<>();
+
   /** Null while below the root of a request's relation, or when there is no request. */
   private Need needOfRoot;
 
@@ -219,8 +222,11 @@ public final class RelationPlanner {
     Map<String, LogicalPlan> arguments = new LinkedHashMap<>();
     for (Relation reference : query.getReferencesList()) {
       SubqueryAlias argument = reference.getSubqueryAlias();
-      LogicalPlan plan = planner.transformRelation(argument.getInput());
-      arguments.put(argument.getAlias(), scope.analyze(plan).queryExecution().analyzed());
+      if (!namedDataFrames.containsKey(argument.getInput())) {
+        LogicalPlan plan = planner.transformRelation(argument.getInput());
+        namedDataFrames.put(argument.getInput(), scope.analyze(plan).queryExecution().analyzed());
+      }
+      arguments.put(argument.getAlias(), namedDataFrames.get(argument.getInput()));
     }
     Relation root = query.getRoot();
     return root.hasSql() || root.hasRead()
