@@ -270,6 +270,26 @@ def test_names_that_are_registered_again(define):
     assert project.spark.sql("SELECT * FROM api_rows()").first().text == "us"
 
 
+def test_a_mock_keeps_its_answers_and_may_record_its_calls(trips):
+    project = trips(
+        """
+        from unittest import mock
+
+        service = mock.MagicMock()
+        for city in ("oslo", "rome"):
+            service.city.return_value = city
+
+            @dp.materialized_view(name=city)
+            def query():
+                df = spark.table("trips")
+                service.log(df.columns).send()
+                return df.where(df.city == service.city()).select("id")
+        """
+    )
+    project.run()
+    assert (project.rows("oslo"), project.rows("rome")) == ([(1,), (3,)], [(2,)])
+
+
 def test_a_package_that_pip_put_beside_the_users_code_is_a_library(tmp_path):
     from pyspark.pipelines.query_function_code import _is_installed
 

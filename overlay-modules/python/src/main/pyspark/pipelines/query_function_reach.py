@@ -312,6 +312,17 @@ class Reach:
             return
         self._take(name, place)
 
+    def _mock(self, name: str, mock: object) -> None:
+        """What it was told to answer is state, and its record of calls is not."""
+        state = vars(mock)
+        self._pending.extend((name, child) for child in state["_mock_children"].values())
+        for attribute, value in state.items():
+            told = attribute == "_mock_return_value" or not attribute.startswith(("_", "method_"))
+            if told and type(value).__module__ == "unittest.mock":
+                self._pending.append((name, value))
+            elif told:
+                self._take(f"{name}.{attribute}", places.Variable(state, attribute))
+
     def _plan(self, name: str, part: object) -> None:
         """A DataFrame or a column does not change, but may hold a function of the user's."""
         state = object.__getattribute__(part, "__dict__")
@@ -374,6 +385,8 @@ def _visitor_of(kind: type) -> Callable[[Reach, str, Any], None]:
             return visitor
     if ancestors & {"sqlite3.Connection", "sqlite3.Cursor"}:
         return Reach._thread_bound
+    if "unittest.mock.NonCallableMock" in ancestors:
+        return Reach._mock
     if ancestors & summaries.WRITERS.keys():
         return Reach._value
     if f"{kind.__module__}.".startswith(_INERT_MODULES) or "numpy.generic" in ancestors:
