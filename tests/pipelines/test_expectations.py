@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.lines import since
 from support.pipelines import RunFailed
 from support.storage import land, stream
 
@@ -253,6 +254,33 @@ def test_the_rules_at_a_tables_decorator_hold_for_its_other_flows(orders):
         """,
     )
     assert re.search(r"'positive' of flow '\S+\.ids'.*amount", failure_of(orders, dry=True))
+
+
+@since("4.2", "Auto CDC flows")
+def test_a_tables_rules_hold_for_its_changes(orders):
+    code = """
+        dp.create_streaming_table("latest", expect_all_or_drop={"positive": "%s > 0"})
+        dp.create_auto_cdc_flow("latest", "orders", keys=["id"], sequence_by="amount")
+    """
+    orders.add("latest.py", code % "amount")
+    orders.run(dry=True)
+    orders.add("latest.py", code % "amout")
+    assert "UNRESOLVED] The expectation 'positive'" in failure_of(orders, dry=True)
+
+
+def test_a_refresh_of_some_tables_counts_those(orders):
+    orders.add(
+        "views.py",
+        """
+        for name in ("one", "two"):
+            @dp.expect_or_drop("positive", "amount > 0")
+            @dp.materialized_view(name=name)
+            def query():
+                return spark.table("orders")
+        """,
+    )
+    orders.run(refresh=["two"])
+    assert orders.counts() == {"two": (2, 2, {"positive": 2})}
 
 
 @pytest.mark.parametrize("use", ["dp.materialized_view(name='t')(lambda: helper())", "helper()"])

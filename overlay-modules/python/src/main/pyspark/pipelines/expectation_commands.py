@@ -30,11 +30,13 @@ def define_expectations(
     """A command of their own, so that a server without expectations fails and cannot skip them."""
     command = pb2.Command()
     definition = command.pipeline_command.define_expectations
-    definition.dataflow_graph_id = graph_id
-    if of_table:
-        definition.table_name = name
-    else:
-        definition.flow_name = name
+    definition.CopyFrom(
+        pb2.PipelineCommand.DefineExpectations(
+            dataflow_graph_id=graph_id,
+            table_name=name if of_table else None,
+            flow_name=None if of_table else name,
+        )
+    )
     for rule in rules:
         sent = definition.expectations.add(name=rule.name, action=_ACTIONS[rule.action])
         condition = expr(rule.condition) if isinstance(rule.condition, str) else rule.condition
