@@ -3,13 +3,17 @@ import unittest
 from pyspark import pipelines as dp
 from pyspark.errors import PySparkTypeError
 from pyspark.pipelines.graph_element_registry import graph_element_registration_context
-from pyspark.pipelines.tests.local_graph_element_registry import LocalGraphElementRegistry
 
 
-class Registry(LocalGraphElementRegistry):
+class Registry:
     def __init__(self):
-        super().__init__()
         self.rules = {}
+
+    def register_output(self, output):
+        pass
+
+    def register_flow(self, flow):
+        pass
 
     def register_expectations(self, rules, name, *, of_table):
         added = [(rule.name, rule.action.value) for rule in rules]

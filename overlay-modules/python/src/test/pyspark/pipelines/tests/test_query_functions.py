@@ -89,4 +89,5 @@ class GuardTests(unittest.TestCase):
             if not name.startswith(questions) and not name.endswith("_exists")
         }
         refused = {*query_function_guard._ADVICE, *query_function_guard._MUTATIONS}
-        self.assertEqual(changes - refused, set())
+        # That one reaches only the function's own views.
+        self.assertEqual(changes - refused, {"drop_temp_view"})
