@@ -24,7 +24,7 @@ def test_our_tarball_is_accounted_for(checkout):
             r"broadcast +added +jars/connect-repl/spark-connect-broadcast-shim_\S+\.jar",
             r"broadcast,context,pipelines +changed +jars/\S+/SparkConnectPlanner\.class",
             r"context +added +python/lib/pyspark\.zip!/pyspark/sql/classic_rdd\.py",
-            r"pipelines +changed +jars/spark-connect_\S+/proto/PipelineCommand\.class",
+            r"expectations,pipelines +changed +jars/spark-connect_\S+/proto/PipelineCommand\.class",
         ]
     for line in expected:
         assert re.search(f"^{line}$", listing, re.MULTILINE), line
