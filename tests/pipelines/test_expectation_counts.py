@@ -68,7 +68,7 @@ def test_a_reader_that_needs_few_of_a_views_rows(project):
 
 
 def test_a_stream_counts_each_batch_of_a_streaming_view_and_a_joined_view_once(project):
-    source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
+    source = stream(project, maxFilesPerTrigger=1)
     project.add("numbers.py", VIEW)
     project.add(
         "days.py",
@@ -97,7 +97,7 @@ def test_retried_tasks_and_flows_and_no_second_pass(tmp_path):
     with connect_server(master="local[2,2]") as server, session(server.url) as spark:
         project = Project(spark, tmp_path)
         project.conf["spark.sql.pipelines.execution.watchdog.minRetryTime"] = "1"
-        source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
+        source = stream(project, maxFilesPerTrigger=1)
         project.add(
             "flaky.py",
             f"""

@@ -121,7 +121,7 @@ def test_a_violation_stops_the_flow_once_and_keeps_its_table(orders, conf):
 
 @pytest.mark.parametrize("options", ["", "partition_cols=['day']"])
 def test_a_stream_counts_this_runs_batches_and_keeps_those_before_a_violation(project, options):
-    source = stream(project).replace(".json(", ".option('maxFilesPerTrigger', 1).json(")
+    source = stream(project, maxFilesPerTrigger=1)
     project.add(
         "days.py",
         f"""

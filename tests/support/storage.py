@@ -44,8 +44,9 @@ def land(project: Project, number: int, *, later: bool = False) -> Path:
     return file
 
 
-def stream(project: Project) -> str:
-    return f'spark.readStream.schema("day STRING, id INT").json("{project.folder}/landing")'
+def stream(project: Project, **options: object) -> str:
+    reader = f'spark.readStream.schema("day STRING, id INT").options(**{options})'
+    return f'{reader}.json("{project.folder}/landing")'
 
 
 def define_stalling_view(project: Project, options: str) -> None:
