@@ -1,10 +1,11 @@
 """A row is computed once for its rules, and counted once however often Spark computes it."""
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from support.broadcasts import session
-from support.pipelines import Project
+from support.pipelines import Project, RunFailed
 from support.servers import connect_server
 from support.storage import land, stream
 
@@ -25,6 +26,15 @@ READERS = {
     "counted": ("numbers.agg(F.count('*').alias('n'))", 1),
     "asked": ("spark.sql('SELECT * FROM range(9) WHERE id IN (FROM numbers)')", 6),
 }
+EARLY_ENDS = {
+    "limit": "numbers.select(F.udf(abs, 'long')('id').alias('id')).limit(1)",
+    "exists": "spark.sql('SELECT * FROM range(1) WHERE EXISTS (FROM numbers)')",
+    "pruned": "numbers.where('false')",
+    "emptied": "numbers.repartition(2).join(nothing, 'id')",
+    "wide": "numbers.selectExpr('*', *(f'id + {n} AS c{n}' for n in range(120)))"
+    ".join(nothing.hint('broadcast'), 'id')",
+    "semi": "spark.range(1).join(numbers, how='semi')",
+}
 CONDITIONS = ["a > 0", "b", "NOT b", "a % 2 = 0", "a IS NULL OR b", "true", "CAST(NULL AS BOOLEAN)"]
 
 
@@ -43,6 +53,60 @@ def test_a_views_rows_count_once_in_each_reader(project):
         assert project.counts()[name, "numbers"] == (2000, 1000, {"no third": 1000, "small": 2900})
         assert project.counts()[name] == (rows, 0, {})
         assert len(project.rows(name)) == rows
+
+
+def test_a_views_rows_all_count_though_its_reader_ends_early(project):
+    project.add("numbers.py", VIEW)
+    for name, query in EARLY_ENDS.items():
+        project.add(
+            f"{name}.py",
+            f"""
+            numbers, nothing = spark.table("numbers"), spark.range(9).where("id % 9 > 9")
+            dp.materialized_view(name="{name}")(lambda: {query})
+            """,
+        )
+    project.run()
+    found = {name: project.counts()[name, "numbers"] for name in EARLY_ENDS}
+    assert found == dict.fromkeys(EARLY_ENDS, (2000, 1000, {"no third": 1000, "small": 2900}))
+
+
+def test_a_row_that_no_reader_needs_still_stops_the_flow(project):
+    code = """
+        @dp.temporary_view
+        @dp.expect_or_fail("small", "id < 2999")
+        def numbers():
+            return spark.range(0, %d, 1, 3)
+
+        @dp.materialized_view
+        def found():
+            return spark.sql("SELECT %d AS n WHERE EXISTS (FROM numbers)")
+    """
+    project.add("found.py", code % (9, 1))
+    project.run()
+    project.add("found.py", code % (3000, 2))
+    with pytest.raises(RunFailed, match=r"VIOLATED.*'small'.*\(id = 2999\)"):
+        project.run()
+    assert project.rows("found") == [(1,)]
+
+
+def test_a_joined_view_is_computed_once(project):
+    calls = project.folder / "calls"
+    project.add(
+        "joined.py",
+        f"""
+        @F.udf("boolean")
+        def noted(n):
+            with open("{calls}", "a") as log:
+                print(n, file=log)
+            return True
+
+        dp.expect("noted", noted("id"))(dp.temporary_view(name="v")(lambda: spark.range(50)))
+        dp.materialized_view(name="joined")(lambda: spark.table("v").join(spark.range(9), "id"))
+        """,
+    )
+    project.run()
+    assert project.counts()["joined", "v"] == (50, 0, {"noted": 0})
+    assert len(calls.read_text().split()) == 50
 
 
 def test_a_reader_that_needs_few_of_a_views_rows(project):

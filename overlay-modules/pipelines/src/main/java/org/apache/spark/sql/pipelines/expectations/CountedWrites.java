@@ -7,7 +7,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
 import org.apache.spark.sql.pipelines.graph.PipelineUpdateContext;
 import org.apache.spark.sql.pipelines.graph.ResolvedFlow;
@@ -15,6 +17,7 @@ import org.apache.spark.sql.pipelines.logging.ConstructPipelineEvent;
 import org.apache.spark.sql.pipelines.logging.EventLevel;
 import org.apache.spark.sql.pipelines.logging.FlowCounts;
 import org.apache.spark.sql.pipelines.logging.PipelineEventOrigin;
+import org.apache.spark.sql.pipelines.storage.ViewRefresh;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryProgress;
 import scala.Option;
@@ -32,10 +35,12 @@ public final class CountedWrites {
   private CountedWrites() {}
 
   public static void runBatch(
-      PipelineUpdateContext update, ResolvedFlow flow, LogicalPlan query, Runnable write)
+      PipelineUpdateContext update, ResolvedFlow flow, Dataset<Row> query, ViewRefresh refresh)
       throws Exception {
+    Runnable write =
+        () -> refresh.replaceRows(refresh.cancellable(() -> WholeViews.checkAheadOf(query)));
     callNamingViolation(Executors.callable(write));
-    for (Check check : CheckExpectations.allIn(query)) {
+    for (Check check : CheckExpectations.allIn(query.logicalPlan())) {
       report(update, flow, check, check.tally().totals(EVERY_BATCH));
     }
   }

@@ -64,8 +64,9 @@ private[pipelines] case class CheckExpectationsExec(
 
   override def inputRDDs(): Seq[RDD[InternalRow]] = child.asInstanceOf[CodegenSupport].inputRDDs()
 
-  /** A limit in a view's reader does not stop the view's rows from being checked. */
-  override def limitNotReachedChecks: Seq[String] = Nil
+  /** A limit in a view's reader ends the scan only if the view's rows have been checked. */
+  override def limitNotReachedChecks: Seq[String] =
+    if (check.streaming || check.tally.isZero) Nil else super.limitNotReachedChecks
 
   override protected def doProduce(ctx: CodegenContext): String = {
     countersTerm = ctx.addMutableState("long[]", "counters", forceInline = true)

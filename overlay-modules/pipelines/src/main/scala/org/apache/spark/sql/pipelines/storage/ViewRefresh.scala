@@ -1,5 +1,7 @@
 package org.apache.spark.sql.pipelines.storage
 
+import java.util.function.Supplier
+
 import scala.jdk.OptionConverters._
 
 import org.apache.spark.sql.classic.DataFrame
@@ -31,6 +33,9 @@ private[pipelines] class ViewRefresh(
       }
     }
   }
+
+  /** Runs jobs that go before the write, and that end with it if it is cancelled. */
+  def cancellable[T](jobs: Supplier[T]): T = write.call(jobs)
 
   def cancel(): Unit = write.cancel()
 }
