@@ -283,11 +283,20 @@ def test_a_refresh_of_some_tables_counts_those(orders):
     assert orders.counts() == {"two": (2, 2, {"positive": 2})}
 
 
-@pytest.mark.parametrize("use", ["dp.materialized_view(name='t')(lambda: helper())", "helper()"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "dp.materialized_view(name='t')(lambda: helper())",
+        "dp.materialized_view(name='t')(lambda: ThreadPoolExecutor().submit(helper).result())",
+        "helper()",
+    ],
+)
 def test_a_rule_on_a_helper_is_refused(orders, use):
     orders.add(
         "clean.py",
         f"""
+        from concurrent.futures import ThreadPoolExecutor
+
         @dp.expect_or_drop("positive", "amount > 0")
         def helper():
             return spark.table("orders")
@@ -296,3 +305,24 @@ def test_a_rule_on_a_helper_is_refused(orders, use):
         """,
     )
     assert "'positive' would not be checked" in failure_of(orders)
+
+
+def test_a_decorator_may_run_a_function_with_rules_on_another_thread(orders):
+    orders.add(
+        "clean.py",
+        """
+        import functools
+        from concurrent.futures import ThreadPoolExecutor
+
+        def threaded(function):
+            return functools.wraps(function)(lambda: ThreadPoolExecutor().submit(function).result())
+
+        @dp.materialized_view
+        @threaded
+        @dp.expect_or_drop("positive", "amount > 0")
+        def clean():
+            return spark.table("orders")
+        """,
+    )
+    orders.run()
+    assert orders.rows("clean") == [GOOD, NAMELESS]

@@ -98,15 +98,21 @@ def test_a_view_of_a_stream(project):
         ("spark.table('theirs').columns", "TABLE_OR_VIEW_NOT_FOUND"),
         ("[spark.range(1).createTempView(name) for name in 'vV']", "'V' already exists"),
         ("spark.range(1).createTempView('a.b')", "'a.b' is no valid name"),
+        ("own('trips'); spark.catalog.listColumns('trips')", "own temporary view 'trips'"),
+        ("own('trips'); spark.catalog.getTable('trips')", "own temporary view 'trips'"),
+        ("own('trips'); spark.sql('DESCRIBE trips').columns", "own temporary view 'trips'"),
         ("spark.range(1).createGlobalTempView('v')", "CREATE_GLOBAL_TEMP_VIEW"),
     ],
 )
 def test_what_is_refused(trips, statement, pattern):
     project = trips(
         f"""
+        def own(name):
+            spark.range(1).createTempView(name)
+
         @dp.materialized_view
         def first():
-            spark.range(1).createTempView("theirs")
+            own("theirs")
             return spark.table("theirs")
 
         @dp.materialized_view
@@ -116,6 +122,26 @@ def test_what_is_refused(trips, statement, pattern):
         """
     )
     with pytest.raises(RunFailed, match=pattern):
+        project.run()
+
+
+@pytest.mark.parametrize("query", ["spark.sql('SHOW COLUMNS IN stored')", "grouped('stored')"])
+def test_a_table_is_never_read_in_place_of_the_view_that_hides_it(project, query):
+    project.source("stored", "SELECT * FROM range(2)")
+    code = """
+        def grouped(table):
+            key = F.expr(f"id < (SELECT count(*) FROM {table})")
+            return spark.range(4).groupBy(key).applyInPandas(lambda rows: rows[:1], "id long")
+
+        @dp.materialized_view
+        def out():
+            spark.range(1).createTempView("%s")
+            return %s
+    """
+    project.add("out.py", code % ("other", query))
+    project.run()
+    project.add("out.py", code % ("stored", query))
+    with pytest.raises(RunFailed, match="own temporary view 'stored'"):
         project.run()
 
 

@@ -1,6 +1,7 @@
 """Expectations: named rules that the rows of a dataset are counted against."""
 
 import functools
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -144,10 +145,9 @@ def _with_rules(function: Callable[..., Any], rules: Sequence[Expectation]) -> C
 
     @functools.wraps(function)
     def query(*args: Any, **kwargs: Any) -> Any:
-        # Outside a pipeline, as in a unit test, the function is an ordinary one.
-        in_pipeline = _graph_element_registry_context_var.get() is not None
-        for rule in rules if in_pipeline else ():
-            if rule not in _OF_RUNNING_FLOW.get(()):
+        checked = _rules_of_running_flow()
+        for rule in rules:
+            if checked is not None and rule not in checked:
                 raise PySparkRuntimeError(
                     errorClass="PIPELINE_EXPECTATION_WITHOUT_DATASET",
                     messageParameters={"name": rule.name, "function": query.__name__},
@@ -156,6 +156,19 @@ def _with_rules(function: Callable[..., Any], rules: Sequence[Expectation]) -> C
 
     setattr(query, _RULES, (*rules, *getattr(function, _RULES, ())))
     return query
+
+
+def _rules_of_running_flow() -> Sequence[Expectation] | None:
+    """None outside a pipeline, as in a unit test, where a function with rules is an ordinary one."""
+    if _graph_element_registry_context_var.get() is not None:
+        return _OF_RUNNING_FLOW.get(())
+    # A thread that a query function has started does not inherit its context.
+    # Importing Connect would need gRPC, which such a test may lack.
+    scope: Any = sys.modules.get("pyspark.sql.connect.query_function_scope")
+    for client in list(scope.by_client) if scope else ():
+        if guard := scope.current(client):
+            return getattr(guard.function, _RULES, ())
+    return None
 
 
 def _rules(conditions: object, action: Action) -> list[Expectation]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import grpc
 import pyspark.sql.connect.proto as pb2
-from pyspark.errors import PySparkException
+from pyspark.errors import AnalysisException, PySparkException
 from pyspark.pipelines.block_session_mutations import ERROR_CLASS
 from pyspark.pipelines.query_function_call import Call
 from pyspark.pipelines.query_function_views import Views
@@ -82,11 +82,13 @@ class Guard:
         context: pb2.PipelineAnalysisContext,
         call: Call,
         views: Views,
+        function: Callable[[], object],
         *,
         has_own_confs: bool,
     ) -> None:
         self.context = context
         self.views = views
+        self.function = function
         self.question: list[pb2.Relation] = []
         self.has_own_confs = has_own_confs
         self._client = client
@@ -150,10 +152,16 @@ class Guard:
             existed = self.views.has(catalog.drop_temp_view.view_name)
             self.views.drop(catalog.drop_temp_view.view_name)
             return pb2.Plan(root=pb2.Relation(sql=pb2.SQL(query=f"SELECT {existed}")))
-        asked = catalog.table_exists
-        return (
-            pb2.Plan(root=true) if self.views.has(asked.table_name) and not asked.db_name else None
-        )
+        for kind, asked in catalog.ListFields():
+            name = getattr(asked, "table_name", "")
+            if self.views.has(name) and not getattr(asked, "db_name", ""):
+                if kind.name == "table_exists":
+                    return pb2.Plan(root=true)
+                raise AnalysisException(
+                    f"`{kind.name}` cannot see the function's own temporary view '{name}'. "
+                    "Ask the DataFrame that `spark.table` gives."
+                )
+        return None
 
     def _attach_views(self, plan: pb2.Plan) -> None:
         plan.CopyFrom(self._decompressed(plan))

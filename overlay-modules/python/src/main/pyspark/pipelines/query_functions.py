@@ -149,7 +149,9 @@ class QueryFunctions:
             dataflow_graph_id=self.graph_id, flow_name=flow.name, deferrable=True
         )
         views = Views(self._timeline)
-        guard = Guard(self.client, context, call, views, has_own_confs=bool(flow.spark_conf))
+        guard = Guard(
+            self.client, context, call, views, flow.func, has_own_confs=bool(flow.spark_conf)
+        )
         return _Function(definition, call, guard)
 
     def _relation_of(self, flow: Flow, guard: Guard) -> pb2.Relation:

@@ -204,6 +204,13 @@ public final class FlowScope {
     return refuse(QueryFunctionErrors.needsStoredTable(flowName, dataset));
   }
 
+  AnalysisException refuseOwnView(String name) {
+    String reason =
+        "DESCRIBE, SHOW and a subquery in the grouping of a Python function cannot see the"
+            + " function's own temporary view '%s'. Use the DataFrame that `spark.table` gives.";
+    return refuse(QueryFunctionErrors.failed(flowName, reason.formatted(name)));
+  }
+
   private StructType schemaOf(VirtualTableInput table) {
     StructType defined =
         table.specifiedSchema().isDefined()

@@ -35,6 +35,14 @@ private[queryfunction] class DatasetBinder(
         if (isInput) child else bindSubqueries(child, arguments)
       }
       .transformExpressions { case subquery: SubqueryExpression =>
+        // The planner analyses some operators at once, and knows only stored tables.
+        if (subquery.plan.resolved) {
+          subquery.plan.foreachWithSubqueries {
+            case read: SubqueryAlias if find(read.alias, arguments).nonEmpty =>
+              throw scope.refuseOwnView(read.alias)
+            case _ =>
+          }
+        }
         subquery.withNewPlan(bindDatasets(subquery.plan, arguments))
       }
 
@@ -62,6 +70,9 @@ private[queryfunction] class DatasetBinder(
     case p: PlanWithUnresolvedIdentifier =>
       p.copy(planBuilder = (name, children) =>
         p.planBuilder(name, children).transformUpWithSubqueries(datasetRule(arguments)))
+
+    case StoredTableName(Seq(name)) if find(name, arguments).nonEmpty =>
+      throw scope.refuseOwnView(name)
 
     // DESCRIBE and SHOW would answer from the table of an earlier run.
     case StoredTableName(PipelineDataset(dataset)) =>
