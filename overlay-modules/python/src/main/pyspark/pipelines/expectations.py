@@ -159,7 +159,7 @@ def _with_rules(function: Callable[..., Any], rules: Sequence[Expectation]) -> C
 
 
 def _rules_of_running_flow() -> Sequence[Expectation] | None:
-    """None outside a pipeline, as in a unit test, where a function with rules is an ordinary one."""
+    """None outside a pipeline, as in a unit test, where the function is an ordinary one."""
     if _graph_element_registry_context_var.get() is not None:
         return _OF_RUNNING_FLOW.get(())
     # A thread that a query function has started does not inherit its context.

@@ -10,7 +10,7 @@ import pyspark.sql.connect.proto as pb2
 from pyspark.errors import AnalysisException, PySparkException
 from pyspark.pipelines.block_session_mutations import ERROR_CLASS
 from pyspark.pipelines.query_function_call import Call
-from pyspark.pipelines.query_function_views import Views
+from pyspark.pipelines.query_function_views import Views, copy_of
 from pyspark.sql.connect.client import SparkConnectClient
 
 T = TypeVar("T")
@@ -105,9 +105,10 @@ class Guard:
         kind = str(request.WhichOneof("analyze"))
         self._refuse_if_changing(kind)
         if not self.views.timeline.is_empty:
-            request = _copy(request)
+            request = copy_of(request)
             for plan in _plans_in(request):
-                self._attach_views(plan)
+                plan.CopyFrom(self._decompressed(plan))
+                self.views.timeline.attach(plan)
 
         def send() -> Any:
             return self._stub.AnalyzePlan(self._in_context(request), **options)
@@ -119,11 +120,12 @@ class Guard:
     def ExecutePlan(self, request: pb2.ExecutePlanRequest, **options: Any) -> Any:
         plan = self._decompressed(request.plan)
         if answer := self._answer_about_view(plan):
-            request = _copy(request)
+            request = copy_of(request)
             request.plan.CopyFrom(plan := answer)
         elif plan.HasField("root") and not self.views.timeline.is_empty:
-            request = _copy(request)
-            self._attach_views(request.plan)
+            request = copy_of(request)
+            request.plan.CopyFrom(plan)
+            self.views.timeline.attach(request.plan)
         self._refuse_if_changing(
             plan.root.catalog.WhichOneof("cat_type")
             or plan.command.ml_command.WhichOneof("command")
@@ -163,10 +165,6 @@ class Guard:
                 )
         return None
 
-    def _attach_views(self, plan: pb2.Plan) -> None:
-        plan.CopyFrom(self._decompressed(plan))
-        self.views.timeline.attach(plan)
-
     def _rows(self, request: pb2.ExecutePlanRequest, options: dict[str, Any]) -> Iterator[object]:
         """An operation can be sent only once, so an analysis finds out whether it has to wait."""
         probe = pb2.AnalyzePlanRequest(
@@ -204,7 +202,7 @@ class Guard:
 
     def _in_context(self, request: Request) -> Request:
         """A copy, since the flow's name is qualified by the time that a request is sent again."""
-        sent = _copy(request)
+        sent = copy_of(request)
         sent.user_context.extensions.add().Pack(self.context)
         return sent
 
@@ -234,12 +232,6 @@ def changes_session(flow_name: str, reason: str) -> PySparkException:
         errorClass="PIPELINE_QUERY_FUNCTION_HAS_SIDE_EFFECT",
         messageParameters={"flow_name": flow_name, "reason": reason},
     )
-
-
-def _copy(request: Request) -> Request:
-    copy = type(request)()
-    copy.CopyFrom(request)
-    return copy
 
 
 def _plans_in(request: pb2.AnalyzePlanRequest) -> list[pb2.Plan]:

@@ -9,13 +9,15 @@ import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import pyspark.sql.connect.proto as pb2
 from google.protobuf.message import Message
 from pyspark.errors import AnalysisException
 from pyspark.sql.connect import query_function_scope
 from pyspark.sql.connect.plan import LogicalPlan
+
+Copied = TypeVar("Copied", bound=Message)
 
 _METHODS = ("createTempView", "createOrReplaceTempView", "dropTempView")
 _NAME = re.compile(r"\s*(?:(?P<plain>\w+)|`(?P<quoted>(?:[^`]|``)+)`)\s*")
@@ -44,6 +46,14 @@ class Timeline:
             self._since.append(LogicalPlan._fresh_plan_id())
             self._views.append(views)
 
+    def attached(self, relation: pb2.Relation) -> pb2.Relation:
+        """Like :meth:`attach`, for a relation that must stay as it is."""
+        if self.is_empty:
+            return relation
+        copy = copy_of(relation)
+        self.attach(copy)
+        return copy
+
     def attach(self, message: Message) -> None:
         """Gives each relation in the message the views that it may name."""
         if self.is_empty:
@@ -54,8 +64,7 @@ class Timeline:
             text = " ".join(texts).casefold()
             names = [name for name in reversed(list(visible)) if _may_name(text, name)]
             if names and not relation.with_relations.root.HasField("sql"):
-                root = pb2.Relation()
-                root.CopyFrom(relation)
+                root = copy_of(relation)
                 relation.with_relations.root.CopyFrom(root)
             for name in names:
                 reference = relation.with_relations.references.add().subquery_alias
@@ -86,9 +95,7 @@ class Views:
             raise AnalysisException(f"'{command.name}' is no valid name for a temporary view.")
         if self.has(command.name) and not command.replace:
             raise AnalysisException(f"The temporary view '{name}' already exists.")
-        relation = pb2.Relation()
-        relation.CopyFrom(command.input)
-        self.timeline.attach(relation)
+        relation = self.timeline.attached(command.input)
         # Names may differ in case alone. The server takes the latest that fits.
         others = {other: view for other, view in self._views.items() if other != name}
         self._replace({**others, name: relation})
@@ -122,6 +129,12 @@ def unless_in_function(
         return (original if in_function else blocked)(self, *args, **kwargs)
 
     return method
+
+
+def copy_of(message: Copied) -> Copied:
+    copy = type(message)()
+    copy.CopyFrom(message)
+    return copy
 
 
 def _parsed(name: str) -> str | None:

@@ -176,10 +176,7 @@ class QueryFunctions:
         self.keep(plan)
         # The types of its UDFs are no reason for a function to wait after it has returned.
         guard.has_own_confs = False
-        relation = pb2.Relation()
-        relation.CopyFrom(plan.plan(self.client))
-        self._timeline.attach(relation)
-        return relation
+        return self._timeline.attached(plan.plan(self.client))
 
     def _resume(self, function: _Function) -> None:
         definition = function.definition

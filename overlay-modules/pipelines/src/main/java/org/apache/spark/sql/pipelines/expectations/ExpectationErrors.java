@@ -1,5 +1,7 @@
 package org.apache.spark.sql.pipelines.expectations;
 
+import static org.apache.spark.sql.pipelines.queryfunction.QueryFunctionErrors.asScala;
+
 import java.util.Map;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.QueryContext;
@@ -7,7 +9,6 @@ import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The error conditions of expectations. */
 public final class ExpectationErrors {
@@ -55,9 +56,5 @@ public final class ExpectationErrors {
 
   private static AnalysisException invalid(String subClass, Map<String, String> parameters) {
     return new AnalysisException("PIPELINE_EXPECTATION_INVALID." + subClass, asScala(parameters));
-  }
-
-  private static scala.collection.immutable.Map<String, String> asScala(Map<String, String> map) {
-    return scala.collection.immutable.Map.from(CollectionConverters.asScala(map));
   }
 }

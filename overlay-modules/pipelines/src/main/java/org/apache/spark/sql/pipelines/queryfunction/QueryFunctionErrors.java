@@ -57,7 +57,10 @@ public final class QueryFunctionErrors {
   }
 
   private static AnalysisException error(String condition, Map<String, String> parameters) {
-    return new AnalysisException(
-        condition, scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters)));
+    return new AnalysisException(condition, asScala(parameters));
+  }
+
+  public static scala.collection.immutable.Map<String, String> asScala(Map<String, String> map) {
+    return scala.collection.immutable.Map.from(CollectionConverters.asScala(map));
   }
 }
