@@ -4,7 +4,7 @@
 
   <groupId>firesteel</groupId>
   <artifactId>firesteel</artifactId>
-  <version>1</version>
+  <version>2</version>
   <packaging>pom</packaging>
   <description>Firesteel, a distribution of Apache Spark</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>firesteel</groupId>
     <artifactId>overlay-modules</artifactId>
-    <version>1</version>
+    <version>2</version>
   </parent>
 
   <artifactId>connect-shims</artifactId>

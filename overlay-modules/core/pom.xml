@@ -4,7 +4,7 @@
   <parent>
     <groupId>firesteel</groupId>
     <artifactId>overlay-modules</artifactId>
-    <version>1</version>
+    <version>2</version>
   </parent>
 
   <artifactId>core</artifactId>
@@ -21,4 +21,17 @@
       <version>${project.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <!-- Filtering fills in the version. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+      <resource>
+        <directory>${patched}/resources</directory>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -6,7 +6,7 @@
   <version>1</version>
 
   <properties>
-    <firesteel.version>4.1.3-firesteel.1</firesteel.version>
+    <firesteel.version>4.1.3-firesteel.2</firesteel.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

@@ -22,7 +22,8 @@ record OwnFiles(Path root, Release release, Base base) {
   private static final String STAND_INS = "stand-ins";
 
   String fingerprint() throws IOException {
-    Fingerprint fingerprint = new Fingerprint().files(root.resolve(STAND_INS)).files(libraries());
+    Fingerprint fingerprint = new Fingerprint().text(Version.own());
+    fingerprint.files(root.resolve(STAND_INS)).files(libraries());
     for (String shipped : SHIPPED) {
       fingerprint.files(root.resolve(shipped));
     }
@@ -54,6 +55,7 @@ record OwnFiles(Path root, Release release, Base base) {
         "RELEASE",
         "Firesteel %s, a distribution of Apache Spark\n%s"
             .formatted(Version.own(), official("RELEASE")));
+    texts.put("python/pyspark/FIRESTEEL_VERSION", Version.forPip(release.line().spark()) + "\n");
     if (ownNotice != null) {
       texts.put("NOTICE", Files.readString(ownNotice) + "\n----\n\n" + official("NOTICE"));
       texts.put("licenses/LICENSE-spark.txt", official("LICENSE"));

@@ -46,7 +46,9 @@ public final class Export {
   public Export(Path root, Line line, String name, int merged) throws IOException {
     Features features = Features.read(root);
     List<Feature> chosen =
-        name.equals(ALL) ? features.all() : features.withRequired(features.named(name));
+        name.equals(ALL)
+            ? features.all().stream().filter(Feature::isExported).toList()
+            : features.withRequired(features.named(name));
     this.root = root;
     this.line = line;
     this.name = name;
@@ -55,6 +57,13 @@ public final class Export {
     this.contents = Contents.of(chosen, root, line.name());
     chosen.forEach(feature -> aliases.putAll(feature.aliases()));
     refuseStrayFiles(features.strayFiles(root));
+    for (Feature feature : chosen) {
+      if (!feature.isExported()) {
+        throw refusal(
+            "features/%s/feature.toml says `exported = false`.".formatted(feature.name()),
+            "name a feature that is for upstream.");
+      }
+    }
     if (contents.patches().isEmpty()
         || (!name.equals(ALL) && features.named(name).requests(line.name()).isEmpty())) {
       throw refusal(
@@ -63,7 +72,8 @@ public final class Export {
           "choose a line that has the feature, or run `./build.sh save`.");
     }
     if (name.equals(ALL)) {
-      contents.requireEveryPatchIn(root.resolve("patches").resolve(line.name()));
+      Contents.of(features.all(), root, line.name())
+          .requireEveryPatchIn(root.resolve("patches").resolve(line.name()));
       stack.add(Step.wholeFork(contents));
     } else {
       for (Feature feature : chosen) {

@@ -25,6 +25,7 @@ public final class Feature {
   @NullMarked
   record Layout(
       List<String> overlay,
+      Optional<Boolean> exported,
       Optional<List<String>> requires,
       Optional<Map<String, String>> lines,
       Optional<Map<String, String>> aliases,
@@ -34,6 +35,7 @@ public final class Feature {
   private final Path folder;
   private final TomlFile toml;
   private final Globs overlay;
+  private final boolean exported;
   private final List<String> requires;
   private final Map<Globs, LineRange> ranges = new HashMap<>();
   private final Map<String, String> aliases;
@@ -46,6 +48,7 @@ public final class Feature {
     this.toml = new TomlFile(file, "correct the file, as docs/verifying.md shows.");
     Layout layout = toml.as(Layout.class);
     this.overlay = new Globs(toml, "overlay", layout.overlay());
+    this.exported = layout.exported().orElse(true);
     this.requires = layout.requires().orElse(List.of());
     this.aliases = layout.aliases().orElse(Map.of());
     for (var alias : aliases.entrySet()) {
@@ -66,6 +69,11 @@ public final class Feature {
 
   public String name() {
     return folder.getFileName().toString();
+  }
+
+  /** False for what only this distribution has a use for. */
+  public boolean isExported() {
+    return exported;
   }
 
   /** The names of the features that it builds on directly. */
@@ -110,7 +118,7 @@ public final class Feature {
 
   /** Its pull requests on a line, in order. Fails if a patch or a file is in none of them. */
   public List<Request> requests(String line) throws IOException {
-    return split.of(patches(line), overlayFiles(line));
+    return exported ? split.of(patches(line), overlayFiles(line)) : List.of();
   }
 
   private boolean isOn(String line, String file) {

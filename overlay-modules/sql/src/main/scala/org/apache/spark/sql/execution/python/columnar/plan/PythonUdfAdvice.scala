@@ -3,8 +3,13 @@ package org.apache.spark.sql.execution.python.columnar.plan
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 
-/** The section of `EXPLAIN` that says which Python functions stay in Spark's operators, and why. */
+/** Tells `EXPLAIN` and the event log which Python functions stay in Spark's operators, and why. */
 private[sql] object PythonUdfAdvice extends AdaptiveSparkPlanHelper {
+  val ReasonKey = "NotColumnarBecause"
+
+  /** What the event log holds about a node, beside its name and metrics. */
+  def metadataOf(plan: SparkPlan): Map[String, String] =
+    plan.getTagValue(ColumnarPythonRules.Reason).map(ReasonKey -> _).toMap
 
   /** Appends nothing if there is nothing to say. */
   def add(plan: SparkPlan, append: String => Unit): Unit = {
