@@ -4,7 +4,7 @@
   <parent>
     <groupId>firesteel</groupId>
     <artifactId>firesteel</artifactId>
-    <version>1</version>
+    <version>2</version>
   </parent>
 
   <artifactId>overlay-modules</artifactId>
@@ -17,6 +17,7 @@
     <module>sql-api</module>
     <module>catalyst</module>
     <module>sql</module>
+    <module>compare</module>
     <module>pipelines</module>
     <module>connect-unshaded</module>
     <module>connect-proto</module>

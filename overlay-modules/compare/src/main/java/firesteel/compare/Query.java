@@ -1,0 +1,36 @@
+package firesteel.compare;
+
+import java.util.List;
+
+/**
+ * A query, with those that it started, or else a job outside any query.
+ *
+ * @param id the one that Spark's UI shows
+ * @param title the same in every run of a job
+ * @param targets the folders that it wrote
+ */
+record Query(
+    long id,
+    String title,
+    Span span,
+    boolean succeeded,
+    List<PythonOperator> operators,
+    List<String> targets,
+    Written written) {
+
+  record Written(long rows, long bytes) {
+    static final Written NOTHING = new Written(0, 0);
+
+    Written plus(Written other) {
+      return new Written(rows + other.rows, bytes + other.bytes);
+    }
+  }
+
+  static long millisOf(List<Query> queries) {
+    return Span.covered(queries.stream().map(Query::span).toList());
+  }
+
+  static Written writtenBy(List<Query> queries) {
+    return queries.stream().map(Query::written).reduce(Written.NOTHING, Written::plus);
+  }
+}
