@@ -17,6 +17,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 CSV_CONF = "example.flights"
+# spark-pipelines imports a copy of this file by this name.
+SOURCE = "datasets"
 
 
 def define_datasets(spark: SparkSession) -> None:
@@ -34,7 +36,8 @@ def define_datasets(spark: SparkSession) -> None:
     @dp.expect("at most three hours late", F.col("arr_delay") <= 180)
     def flown() -> DataFrame:
         flights = spark.table("flights")
-        return flights.select("origin", *(name for name, kind in flights.dtypes if kind == "int"))
+        numbers = [name for name, kind in flights.dtypes if kind == "int"]
+        return flights.select("origin", "dest", "tailnum", *numbers)
 
     @dp.materialized_view
     @dp.expect_or_fail("from New York", "origin IN ('EWR', 'JFK', 'LGA')")
@@ -61,34 +64,40 @@ def read_result(folder: Path) -> pd.DataFrame:
     return pd.read_parquet(folder / "spark-warehouse" / "delays_by_airport")
 
 
+def run_pipeline(flights_csv: Path, folder: Path) -> list[str]:
+    """Runs it in the folder, and returns what it said of the expectations."""
+    (folder / f"{SOURCE}.py").write_text(Path(__file__).read_text())
+    spec = {
+        "name": "flights",
+        "storage": (folder / "storage").as_uri(),
+        "libraries": [{"glob": {"include": f"{SOURCE}.py"}}],
+        "configuration": {CSV_CONF: str(flights_csv.resolve())},
+    }
+    (folder / "spark-pipeline.yml").write_text(json.dumps(spec))
+    # Under spark-submit, these would tie the pipeline to this program's JVM.
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("PYSPARK_GATEWAY_")}
+    run = subprocess.run(
+        [*pipelines_command(), "run"],
+        cwd=folder,
+        env={**variables, "SPARK_LOCAL_IP": "127.0.0.1"},
+        capture_output=True,
+        text=True,
+    )
+    if run.returncode != 0:
+        sys.exit(run.stdout + run.stderr)
+    ends = ("dropped.", " failed", "Run is COMPLETED.")
+    return [line for line in run.stdout.splitlines() if line.endswith(ends)]
+
+
 def main(flights_csv: str) -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "datasets.py").write_text(Path(__file__).read_text())
-        spec = {
-            "name": "flights",
-            "storage": (folder / "storage").as_uri(),
-            "libraries": [{"glob": {"include": "datasets.py"}}],
-            "configuration": {CSV_CONF: str(Path(flights_csv).resolve())},
-        }
-        (folder / "spark-pipeline.yml").write_text(json.dumps(spec))
-        run = subprocess.run(
-            [*pipelines_command(), "run"],
-            cwd=folder,
-            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1"},
-            capture_output=True,
-            text=True,
-        )
-        if run.returncode != 0:
-            sys.exit(run.stdout + run.stderr)
+        report = run_pipeline(Path(flights_csv), Path(name))
         print("A pipeline with expectations, whose query functions use df.columns and df.dtypes:")
-        ends = ("dropped.", " failed", "Run is COMPLETED.")
-        print(*(line for line in run.stdout.splitlines() if line.endswith(ends)), sep="\n")
-        print(read_result(folder).sort_values("origin").to_string(index=False))
+        print(*report, sep="\n")
+        print(read_result(Path(name)).sort_values("origin").to_string(index=False))
 
 
 if __name__ == "__main__":
     main(sys.argv[1])
-else:
-    # spark-pipelines imports this file as the pipeline's source.
+elif __name__ == SOURCE:
     define_datasets(SparkSession.active())

@@ -133,4 +133,4 @@ def test_a_fresh_clone_builds_the_same_files_and_runs_the_examples(user, checkou
     assert f"{tarball.name}.sha512" in [file.name for file in built]
     for file in built:
         user.run("cmp", file, tarball.with_name(file.name))
-    assert "ColumnarArrowEvalPython" in clone.output_of("demo")
+    assert "Both found the same" in clone.output_of("demo")

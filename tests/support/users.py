@@ -17,6 +17,10 @@ FLIGHTS = 300
 EXAMPLES = {
     "columnar UDF operator": ("python_udf.py", r"ColumnarArrowEvalPython(?s:.*)UA\| +300\| +5\.0"),
     "broadcast, Python": ("broadcast.py", r"over an hour later than usual: 1\n"),
+    "plain UDFs and groups by columns": (
+        "flights.py",
+        r"1 flights were over an hour(?s:.*)morning is worst, with 6 (?s:.*)In 300 flights",
+    ),
     "pipelines": ("pipeline.py", r"late \(keep\): 1 failed(?s:.*)EWR +300 +10\.0 +6\.0"),
 }
 
@@ -63,8 +67,8 @@ class User:
 
     def check_example(self, feature: str, spark_home: Path, *runner: str, **variables: str) -> None:
         file, expected = EXAMPLES[feature]
-        rows = [f"UA,{n},EWR,IAH,5,10,{305 if n == 0 else 5}" for n in range(FLIGHTS)]
-        heading = "carrier,flight,origin,dest,hour,dep_delay,arr_delay"
+        rows = [f"UA,{n},N1,EWR,IAH,5,10,{305 if n == 0 else 5}" for n in range(FLIGHTS)]
+        heading = "carrier,flight,tailnum,origin,dest,hour,dep_delay,arr_delay"
         (self.folder / "flights.csv").write_text("\n".join([heading, *rows]))
         output = self.run(*runner, spark_home / "examples" / file, "flights.csv", **variables)
         assert re.search(expected, output), output

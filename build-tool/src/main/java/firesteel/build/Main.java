@@ -109,7 +109,7 @@ public final class Main implements Callable<Integer> {
     }
   }
 
-  @Command(description = "Run the examples on real data, beside the official release.")
+  @Command(description = "Run a job on real flights, beside the official release.")
   void demo() throws IOException {
     new Demo(workspace()).run();
   }

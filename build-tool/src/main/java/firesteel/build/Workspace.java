@@ -79,7 +79,7 @@ final class Workspace {
     return python;
   }
 
-  /** Whether a test folder, a benchmark or an example is named after a feature of other lines. */
+  /** Whether a test folder or a benchmark is named after a feature of other lines. */
   boolean lacksFeatureOf(String name) throws IOException {
     for (Feature feature : Features.read(root).all()) {
       if (feature.name().startsWith(FilenameUtils.getBaseName(name))) {
