@@ -28,7 +28,7 @@ public final class ExecutorBuilds {
     return new Tuple2<>(KEY, VERSION);
   }
 
-  /** For an executor whose driver has no version, and so would take any executor. */
+  /** A driver without a version takes any executor. It logs why one that it has taken ends. */
   public static void requireDriverThatChecks(SparkConf driver) throws SparkException {
     if (!driver.contains(KEY)) {
       throw new SparkException(
