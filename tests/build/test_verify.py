@@ -16,8 +16,10 @@ def test_our_tarball_is_accounted_for(checkout):
     expected = [
         r"distribution +changed +RELEASE",
         r"columnar-udf +added +jars/spark-sql_\S+/ColumnarArrowEvalPythonExec\.class",
+        r"compare +added +jars/firesteel-compare_\S+\.jar",
+        r"version +added +jars/spark-core_\S+/firesteel/version\.txt",
         r"worker +changed +python/lib/pyspark\.zip!/pyspark/daemon\.py",
-        r"columnar-udf,(context,)?pandas-fixes,worker +changed +\S+\.zip!/pyspark/worker\.py",
+        r"columnar-udf,(context,)?pandas-fixes,(version,)?worker +changed +\S+\.zip!/pyspark/worker\.py",
     ]
     if has("pipelines"):
         expected += [

@@ -22,9 +22,10 @@ if not has("pipelines"):
 from support.broadcasts import MIB, stored_files
 from support.servers import connect_server, jcmd, wait_for
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 SESSIONS = 8
+KINDS_OF_QUERY = 8
 STORM_SECONDS = 180
 TRACKED = "-XX:NativeMemoryTracking=summary -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 CONF = {
@@ -167,9 +168,9 @@ def test_results_stay_right_and_resources_come_back(tmp_path):
         outcomes = storm.outcomes()
         print(f"kills: {dict(kills)}\noutcomes: {dict(outcomes)}\nstart: {start}")
         assert not [line for line in outcomes if line.endswith(" wrong")]
-        assert all(
-            outcomes[f"{kind} right"] >= SESSIONS for kind in ("udf", "broadcast", "pipeline")
-        )
+        right = [count for line, count in outcomes.items() if line.endswith(" right")]
+        assert len(right) == KINDS_OF_QUERY
+        assert min(right) >= SESSIONS
         assert kills["workers"] >= 5
 
         run_calmly(server, tmp_path / "calm")

@@ -27,16 +27,16 @@ def client_classpath(spark_home: Path) -> str:
 
 
 class Programs:
-    def __init__(self, spark_home: Path, folder: Path) -> None:
+    def __init__(self, spark_home: Path, folder: Path, sources: Path = PROGRAMS) -> None:
         self.folder = folder
         self.jar = str(folder / "programs.jar")
         self.classpath = client_classpath(spark_home)
         classes = folder / "classes"
         classes.mkdir()
         scalac = ["java", "-XX:TieredStopAtLevel=1", "-cp", self.classpath, "scala.tools.nsc.Main"]
-        self.call(*scalac, "-usejavacp", "-d", classes, PROGRAMS / "ScalaCases.scala")
+        self.call(*scalac, "-usejavacp", "-d", classes, sources / "ScalaCases.scala")
         self.call(
-            "javac", "-proc:none", "-cp", self.classpath, "-d", classes, PROGRAMS / "JavaCases.java"
+            "javac", "-proc:none", "-cp", self.classpath, "-d", classes, sources / "JavaCases.java"
         )
         self.call("jar", "cf", self.jar, "-C", classes, ".")
 

@@ -2,6 +2,7 @@
 
 import re
 
+from support.builds import KEY
 from support.checkouts import ROOT
 from support.lines import since
 
@@ -24,5 +25,6 @@ def test_the_manual_has_every_setting(spark):
         for key in (getattr(holder, entry)().key() for entry in entries):
             registered[key] = registry.findEntry(key).defaultValueString()
 
+    registered[KEY] = registered[KEY].replace(spark.version, "X.Y.Z")
     page = (ROOT / "docs/settings.md").read_text()
     assert dict(re.findall(r"^\| `(spark\.\S+)` \| `(\S+)` \|", page, re.MULTILINE)) == registered
