@@ -5,6 +5,10 @@ export SPARK_HOME=${SPARK_HOME:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=/dev/null
 source "$SPARK_HOME/bin/load-spark-env.sh"
 
+master_host() {
+  echo "${SPARK_MASTER_HOST:-${SPARK_LOCAL_IP:-$(hostname -f)}}"
+}
+
 # Usage: start_daemon start|submit CLASS INSTANCE [OPTION...]
 start_daemon() {
   case ${*: -1} in

@@ -7,4 +7,5 @@ if [[ $# != 0 ]]; then
   echo "Usage: $0. It takes its settings from conf/spark-env.sh and conf/workers." >&2
   exit 1
 fi
-"$SPARK_HOME/sbin/start-master.sh" && "$SPARK_HOME/sbin/start-workers.sh"
+# Left to itself, the master may take another address than the workers are sent to.
+"$SPARK_HOME/sbin/start-master.sh" --host "$(master_host)" && "$SPARK_HOME/sbin/start-workers.sh"

@@ -4,9 +4,7 @@
 source "$(dirname "$0")/daemon-functions.sh"
 
 # It asks for no password by default, so it listens on loopback unless it is given an address.
-address=hive.server2.thrift.bind.host
-if ! grep -qsF "$address" "$SPARK_CONF_DIR"/{hive-site.xml,spark-defaults.conf} &&
-  [[ $* != *"$address"* ]]; then
+if [[ $* != *hive.server2.thrift.bind.host=* ]]; then
   export HIVE_SERVER2_THRIFT_BIND_HOST=${HIVE_SERVER2_THRIFT_BIND_HOST:-127.0.0.1}
 fi
 start_daemon submit org.apache.spark.sql.hive.thriftserver.HiveThriftServer2 1 \

@@ -3,6 +3,5 @@
 # shellcheck source=stand-ins/sbin/daemon-functions.sh
 source "$(dirname "$0")/daemon-functions.sh"
 
-host=${SPARK_MASTER_HOST:-${SPARK_LOCAL_IP:-$(hostname -f)}}
 exec "$SPARK_HOME/sbin/workers.sh" "$SPARK_HOME/sbin/start-worker.sh" \
-  "spark://$host:${SPARK_MASTER_PORT:-7077}" "$@"
+  "spark://$(master_host):${SPARK_MASTER_PORT:-7077}" "$@"

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -18,12 +19,18 @@ def quick():
 
 
 @pytest.fixture
-def compare(tmp_path, monkeypatch):
-    monkeypatch.setenv("JAVA_TOOL_OPTIONS", f"-XX:TieredStopAtLevel=1 -Djava.io.tmpdir={tmp_path}")
+def compare(tmp_path, stock_home):
+    environment = {
+        **os.environ,
+        "JAVA_TOOL_OPTIONS": f"-XX:TieredStopAtLevel=1 -Djava.io.tmpdir={tmp_path}",
+        "SPARK_HOME": str(stock_home),  # As someone has it who tries Firesteel.
+    }
 
     def run(*arguments):
         command = ["firesteel-compare", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
 
     return run
 

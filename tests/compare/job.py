@@ -1,6 +1,7 @@
 """Takes a folder to write. Calls Python in each way that a report tells apart."""
 
 import sys
+import time
 
 import pandas as pd
 from pyspark.sql import SparkSession, Window
@@ -44,5 +45,10 @@ query("map of rows", table.repartition(2).mapInPandas(through, table.schema).col
 cached = table.select(twice("n")).cache()
 query("fill the cache", cached.count)
 query("read the cache", cached.collect)
+pause = F.udf(lambda _: time.sleep(1))
+query("iterate", lambda: list(spark.range(1).select(pause("id")).toLocalIterator()))
 spark.sparkContext.setJobDescription(None)
+files = spark.readStream.schema(table.schema).option("maxFilesPerTrigger", 1).parquet(sys.argv[1])
+writer = files.select(twice("n")).writeStream.format("noop").queryName("files")
+writer.trigger(availableNow=True).start().awaitTermination()
 table.toPandas()

@@ -38,6 +38,7 @@ def test_it_lists_what_firesteel_would_take_and_its_share(compare, rows_of, log,
     rows = rows_of(done.stdout)
     assert rows.pop("map of rows")[1] == ["would leave MapInPandas through: its input is rows"]
     taken = {"write", "groups", "aggregate", "window", "map of a [2Jscan", "fill the cache"}
+    taken |= {"iterate", "stream files"}
     assert set(rows) == taken
     assert all(notes[-1].startswith("would take ") for _, notes in rows.values())
 
@@ -56,7 +57,10 @@ def test_a_log_as_people_save_it_gives_the_same_report(compare, log, events, tmp
     (saved / "app-1").write_bytes(events)
     (saved / "my log.json").write_bytes(b"\xef\xbb\xbf" + events.replace(b"\n", b"\r\n") + b"\r\n")
     (saved / "app-1.gz").write_bytes(gzip.compress(events))
-    reports = compare(f"--only-report={saved.name}").stdout
+    (saved / "README").write_text("Our logs")
+    done = compare(f"--only-report={saved.name}")
+    assert "README: it is no event log" in done.stderr
+    reports = done.stdout
     one = reports[: len(reports) // 4]
     assert re.search(SUMMARY, one)
     assert reports == 4 * one
@@ -74,7 +78,7 @@ def test_an_unfinished_log_is_read_as_far_as_it_goes(compare, rows_of, events, t
     (tmp_path / "app").write_bytes(cut)
     done = compare("--only-report", "app")
     assert (done.returncode, done.stdout) == (1, "")
-    assert "app is damaged" in done.stderr
+    assert "app: it is damaged" in done.stderr
 
 
 @pytest.mark.parametrize(

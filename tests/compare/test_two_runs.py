@@ -36,9 +36,13 @@ def test_it_reports_times_operators_and_writes(compare, rows_of, job, quick, tmp
         "aggregate": [f"by columns: {aggregate} mean"],
         "window": [f"by columns: {window} mean"],
         "map of a [2Jscan": ["by columns: MapInPandas through"],
+        "iterate": [f"by columns: {plain} <lambda>"],
+        "stream files": [f"by columns: {plain} twice"],
         "fill the cache": [f"by columns: {plain} twice"],
     }
     assert "read the cache" in rows
+    assert done.stdout.count("stream files") == 1
+    assert float(rows["iterate"][0][1][:-2]) >= 1, "its function sleeps for that long"
     assert "itself" not in done.stdout
     assert "DIFFERENT" not in done.stdout
 

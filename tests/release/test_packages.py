@@ -96,6 +96,8 @@ def test_the_full_package_runs_the_examples(user, tarball, spark_home):
     installed = Path(user.run("find_spark_home.py").strip())
     assert installed.is_relative_to(user.folder.resolve())
     user.check_examples(installed)
+    report = user.run("firesteel-compare", installed / "examples/python_udf.py", "flights.csv")
+    assert "by columns: ArrowEvalPython minutes_made_up" in report
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ That release is built from the checkout's history, into work/released.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,23 @@ def copy():
 """
 
 
+# What the manual's snippets take as given.
+GIVEN = """
+import pandas as pd
+from pyspark import pipelines as dp
+from pyspark.sql import SparkSession
+from pyspark.sql.functions import pandas_udf, udf
+
+spark = SparkSession.builder.getOrCreate()
+flights = df = spark.read.csv("{csv}", header=True, inferSchema=True)
+columns, maps = ["origin"], {{"origin": {{"EWR": "Newark"}}}}
+"""
+TABLES = """
+dp.materialized_view(name="flights")(lambda: flights)
+dp.materialized_view(name="source")(lambda: spark.range(2))
+"""
+
+
 def clone_release(folder):
     git = ["git", "-C", ROOT]
     if subprocess.run([*git, "cat-file", "-e", RELEASED]).returncode != 0:
@@ -81,9 +99,43 @@ def user_of(home, folder):
     return user
 
 
+def write_spec(folder, **more):
+    spec = {
+        "name": "kept",
+        "storage": (folder / "storage").as_uri(),
+        "libraries": [{"glob": {"include": "datasets.py"}}],
+        "configuration": {"spark.sql.shuffle.partitions": "2"},
+    }
+    (folder / "spark-pipeline.yml").write_text(json.dumps({**spec, **more}))
+
+
 def test_its_examples_run_on_this_release(old, spark_home, tmp_path):
     for feature in filter(has, OLD_EXAMPLES):
         user_of(spark_home, tmp_path).check_example(feature, old.root, sys.executable)
+
+
+@pytest.mark.skipif(not has("pipelines"), reason="some of them are pipelines")
+def test_the_python_in_its_manual_runs_on_this_release(old, spark_home, server, tmp_path):
+    csv = tmp_path / "flights.csv"
+    csv.write_text("carrier,origin,distance,dep_delay\nUA,EWR,600,5\n")
+    pages = "".join(
+        page.read_text() for page in [old.root / "README.md", *old.root.glob("docs/*.md")]
+    )
+    snippets = re.findall(r"(?ms)^```python\n(.*?)^```", pages)
+    assert len(snippets) == 7
+    user = user_of(spark_home, tmp_path)
+    user.environment["SPARK_REMOTE"] = server.url
+    for number, snippet in enumerate(snippets):
+        code = GIVEN.format(csv=csv) + snippet.replace("/data/flights.csv", str(csv))
+        if "@dp." not in snippet:
+            assert "Row(" in user.run(sys.executable, "-c", code + "print(df.first())")
+            continue
+        (tmp_path / "datasets.py").write_text(code + ("" if "def flights" in code else TABLES))
+        user.run(
+            sys.executable, "-c", GIVEN.format(csv=csv) + f"spark.sql('CREATE DATABASE d{number}')"
+        )
+        write_spec(tmp_path, database=f"d{number}")
+        assert "Run is COMPLETED" in user.run(sys.executable, "-m", "pyspark.pipelines.cli", "run")
 
 
 @needs_connect
@@ -120,13 +172,7 @@ def test_its_executor_is_refused_by_name(old_home, spark_home, tmp_path):
 @pytest.mark.skipif(not has("pipelines"), reason="this line has no pipelines")
 @pytest.mark.parametrize("catalog", ["hive", "in-memory"])
 def test_its_pipeline_carries_on(old_home, spark_home, tmp_path, catalog):
-    spec = {
-        "name": "kept",
-        "storage": (tmp_path / "storage").as_uri(),
-        "libraries": [{"glob": {"include": "datasets.py"}}],
-        "configuration": {"spark.sql.shuffle.partitions": "2"},
-    }
-    (tmp_path / "spark-pipeline.yml").write_text(json.dumps(spec))
+    write_spec(tmp_path)
     (tmp_path / "input").mkdir()
     command = ["spark-pipelines", f"--conf=spark.sql.catalogImplementation={catalog}", "run"]
 

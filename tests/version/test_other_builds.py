@@ -1,5 +1,6 @@
 """An executor or a Python worker of another build fails with both versions."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -44,11 +45,11 @@ def submit(tmp_path):
 
 
 def python_with_its_own_pyspark(folder, *path):
-    """As a PEX file has, which ignores Spark's PYTHONPATH. It also prints a line of its own."""
+    """As a PEX file has, which ignores Spark's PYTHONPATH. It also prints, and leaves a helper."""
     python = folder / "python"
     own = shlex.quote(":".join(map(str, path)))
     python.write_text(
-        f'#!/bin/sh\n[ "$1" = -c ] && echo hello\nPYTHONPATH={own} exec {sys.executable} "$@"\n'
+        f'#!/bin/sh\n[ "$1" = -c ] && echo hello && (tail -f --pid=$PPID /dev/null &)\nPYTHONPATH={own} exec {sys.executable} "$@"\n'
     )
     python.chmod(0o755)
     return {"pyspark.python": python}
@@ -88,6 +89,21 @@ def test_the_same_build_from_another_folder_is_taken(submit, spark_home, tmp_pat
     py4j = spark_home.glob("python/lib/py4j*")
     conf = python_with_its_own_pyspark(tmp_path, spark_home / "python", *py4j)
     assert submit(spark_home, "local[1]", **conf) == "sum: 6\n"
+
+
+def test_our_driver_over_a_stock_jvm(stock_home):
+    start = [sys.executable, "-c", "import pyspark; pyspark.SparkContext()"]
+    environment = {**os.environ, "SPARK_HOME": str(stock_home)}
+    error = subprocess.run(start, env=environment, capture_output=True, text=True).stderr
+    assert f"The Python driver runs {VERSION}" in error
+    assert f"the JVM runs {UNNAMED}. Unset SPARK_HOME" in error
+
+
+@pytest.mark.slow
+def test_one_stale_machine_does_not_fail_the_job(submit, spark_home, stock_home, tmp_path):
+    with standalone(tmp_path, stock_home, spark_home) as master:
+        assert submit(spark_home, master) == "sum: 6\n"
+    assert f"runs {UNNAMED}, but the driver runs {VERSION}" in executor_logs(tmp_path)
 
 
 def test_an_executor_of_another_release(submit, spark_home, tmp_path):

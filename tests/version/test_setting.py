@@ -35,7 +35,7 @@ for change in (
     try:
         change()
     except Exception as error:
-        assert "static config" in str(error), error
+        assert "Cannot modify" in str(error), error
     seen += [spark.conf.get("{KEY}"), spark.newSession().conf.get("{KEY}")]
 page = f"{{sc.uiWebUrl}}/environment/"
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({{}}))
@@ -64,9 +64,11 @@ def test_a_classic_driver_logs_it_shows_it_and_keeps_it(tmp_path):
 def test_a_connect_client_reads_the_servers_and_cannot_set_it():
     with connect_server() as server:
         spark = SparkSession.builder.remote(server.url).create()
-        assert not spark.conf.isModifiable(KEY)
-        with pytest.raises(AnalysisException, match="static config"):
-            spark.conf.set(KEY, "mine")
-        assert spark.conf.get(KEY) == VERSION
-        assert spark.version == pyspark.__version__
-        spark.stop()
+        try:
+            assert not spark.conf.isModifiable(KEY)
+            with pytest.raises(AnalysisException, match="Cannot modify"):
+                spark.conf.set(KEY, "mine")
+            assert spark.conf.get(KEY) == VERSION
+            assert spark.version == pyspark.__version__
+        finally:
+            spark.stop()

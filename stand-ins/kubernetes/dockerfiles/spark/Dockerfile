@@ -27,7 +27,7 @@ COPY LICENSE NOTICE RELEASE /opt/spark/
 COPY kubernetes/dockerfiles/spark/entrypoint.sh kubernetes/dockerfiles/spark/decom.sh /opt/
 
 # A cluster may choose another user, who is then in group 0.
-RUN useradd --uid "$spark_uid" --gid 0 --home-dir /opt/spark/work-dir --no-log-init spark \
+RUN useradd --system --uid "$spark_uid" --gid 0 --home-dir /opt/spark/work-dir spark \
     && install --directory --owner spark --group 0 --mode 775 /opt/spark/work-dir
 
 ENV SPARK_HOME=/opt/spark

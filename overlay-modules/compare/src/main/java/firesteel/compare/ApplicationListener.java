@@ -7,8 +7,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.spark.executor.OutputMetrics;
 import org.apache.spark.scheduler.JobSucceeded$;
 import org.apache.spark.scheduler.SparkListener;
@@ -27,10 +30,16 @@ import scala.Option;
 
 /** Sorts the events of one log by the query, or the job outside any, that each belongs to. */
 final class ApplicationListener extends SparkListener {
+  /** How a stream describes a batch, with its name and the id of its run. */
+  private static final Pattern BATCH =
+      Pattern.compile("(?s)(.*)\\bid = \\S+\\s+runId = (\\S+)\\s+batch = .*");
+
   /** A nested execution's id leads to its root. */
   private final Map<Long, Execution> executions = new LinkedHashMap<>();
 
   private final Map<Integer, Execution> otherJobs = new LinkedHashMap<>();
+  private final Map<String, Execution> streams = new HashMap<>();
+  private final Map<Integer, Long> queryOfJob = new HashMap<>();
   private final Map<Integer, Execution> byStage = new HashMap<>();
   private final Map<String, String> startingSwitches = new HashMap<>();
   private final Map<String, Set<String>> switches = new HashMap<>();
@@ -88,8 +97,11 @@ final class ApplicationListener extends SparkListener {
             : job.properties().getProperty(SQLExecution.EXECUTION_ID_KEY());
     Execution owner = query == null ? null : executions.get(Long.valueOf(query));
     if (owner == null) {
-      owner = new Execution(job.jobId(), "", job.time());
+      owner = new Execution(job.jobId(), "");
+      owner.started(job.jobId(), job.time());
       otherJobs.put(job.jobId(), owner);
+    } else {
+      queryOfJob.put(job.jobId(), Long.valueOf(query));
     }
     var stages = job.stageInfos().iterator();
     while (stages.hasNext()) {
@@ -100,8 +112,12 @@ final class ApplicationListener extends SparkListener {
 
   @Override
   public void onJobEnd(SparkListenerJobEnd job) {
+    boolean succeeded = job.jobResult() instanceof JobSucceeded$;
+    Long query = queryOfJob.remove(job.jobId());
     if (otherJobs.containsKey(job.jobId())) {
-      otherJobs.get(job.jobId()).ended(job.time(), job.jobResult() instanceof JobSucceeded$);
+      otherJobs.get(job.jobId()).ended(job.jobId(), job.time(), succeeded);
+    } else if (query != null && succeeded) {
+      executions.get(query).jobEnded(query, job.time());
     }
     reach(job.time());
   }
@@ -135,8 +151,8 @@ final class ApplicationListener extends SparkListener {
       executions.get(update.executionId()).planned(update.executionId(), update.sparkPlanInfo());
     } else if (event instanceof SparkListenerSQLExecutionEnd end) {
       Execution query = executions.get(end.executionId());
-      if (query != null && query.id() == end.executionId()) {
-        query.ended(end.time(), end.errorMessage().forall(String::isEmpty));
+      if (query != null) {
+        query.ended(end.executionId(), end.time(), end.errorMessage().forall(String::isEmpty));
       }
       reach(end.time());
     }
@@ -146,7 +162,8 @@ final class ApplicationListener extends SparkListener {
     Option<Object> root = start.rootExecutionId();
     Execution query = root.isEmpty() ? null : executions.get(((Number) root.get()).longValue());
     if (query == null) {
-      query = new Execution(start.executionId(), start.description(), start.time());
+      query = rootOf(start.executionId(), Objects.toString(start.description(), ""));
+      query.started(start.executionId(), start.time());
     }
     executions.put(start.executionId(), query);
     query.planned(start.executionId(), start.sparkPlanInfo());
@@ -158,6 +175,14 @@ final class ApplicationListener extends SparkListener {
               .add(changed.isDefined() ? changed.get() : value);
         });
     reach(start.time());
+  }
+
+  private Execution rootOf(long id, String description) {
+    Matcher batch = BATCH.matcher(description);
+    return batch.matches()
+        ? streams.computeIfAbsent(
+            batch.group(2), run -> new Execution(id, "stream " + batch.group(1)))
+        : new Execution(id, description);
   }
 
   private void reach(long time) {

@@ -61,7 +61,7 @@ public final class Compare {
     return 0;
   }
 
-  private static void forecast(String log) throws IOException {
+  private static void forecast(String log) {
     for (Application application : EventLogs.read(log)) {
       System.out.println(Forecast.of(application));
     }

@@ -1,5 +1,6 @@
 package firesteel.compare;
 
+import com.fasterxml.jackson.core.JsonParseException;
 import java.io.BufferedInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -36,9 +37,9 @@ final class EventLogs {
 
   /**
    * Takes the path or URL of one log, of a folder of them, or of the zip that a history server
-   * offers. The earliest application comes first.
+   * offers. The earliest application comes first. One bad file among several gets a warning.
    */
-  static List<Application> read(String location) throws IOException {
+  static List<Application> read(String location) {
     if (location.isBlank()) {
       throw new CompareException("the event log's path is empty.");
     }
@@ -47,12 +48,22 @@ final class EventLogs {
     Path path =
         location.matches("\\w+:/.*") ? new Path(location) : new Path(new File(location).toURI());
     List<Application> applications = new ArrayList<>();
+    List<EventLogFileReader> logs;
     try {
-      for (EventLogFileReader log : logsAt(path, SparkHadoopUtil.get().newConfiguration(conf))) {
-        applications.add(replay(log));
-      }
+      logs = logsAt(path, SparkHadoopUtil.get().newConfiguration(conf));
     } catch (IOException | IllegalArgumentException e) {
       throw new CompareException("cannot read " + location + ": " + e.getMessage());
+    }
+    for (EventLogFileReader log : logs) {
+      try {
+        applications.add(replay(log));
+      } catch (CompareException | IOException | IllegalArgumentException e) {
+        String problem = "cannot read " + log.rootPath() + ": " + e.getMessage();
+        if (logs.size() == 1) {
+          throw new CompareException(problem);
+        }
+        System.err.println("warning: " + problem);
+      }
     }
     if (applications.isEmpty()) {
       throw new CompareException("there is no event log in " + location + ".");
@@ -93,18 +104,19 @@ final class EventLogs {
           new BufferedInputStream(withoutMark(open(part, log.fileSystem())))) {
         events.mark(1);
         if (events.read() != '{') {
-          throw new CompareException(part + " is no event log: it does not start with an event.");
+          throw new CompareException("it is no event log, as it does not start with an event.");
         }
         events.reset();
         if (!bus.replay(events, part.toString(), mayBeCut, line -> !line.isBlank()) && !mayBeCut) {
-          throw new CompareException(part + " is damaged, at the line that is named above.");
+          throw new CompareException("it is damaged, at the line that is named above.");
         }
+      } catch (JsonParseException e) {
+        throw new CompareException("it is damaged: " + e.getOriginalMessage());
       }
     }
     return listener
         .application()
-        .orElseThrow(
-            () -> new CompareException(log.rootPath() + " lacks the start of an application."));
+        .orElseThrow(() -> new CompareException("it lacks the start of an application."));
   }
 
   /** Spark takes any extension for a codec's name, but a saved log may end in .json or .gz. */

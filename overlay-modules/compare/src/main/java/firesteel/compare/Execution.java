@@ -4,6 +4,8 @@ import firesteel.compare.Query.Written;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.execution.SparkPlanInfo;
 
-/** Gathers the events of one {@link Query}. */
+/** Gathers the events of one {@link Query}. It keeps no plan, since a log may have millions. */
 final class Execution {
   /** A stream's and a session's ids, and the place in the JVM at which a call from Python lands. */
   private static final Pattern NOISE =
@@ -24,30 +26,49 @@ final class Execution {
 
   private record Part(int stage, int partition) {}
 
+  private record Planned(PythonOperator operator, List<Long> metrics) {}
+
   private final long id;
   private final String title;
-  private final long start;
-  private final Map<Long, List<SparkPlanInfo>> plans = new HashMap<>();
+
+  /** By the id of each root: a stream has one for each batch. */
+  private final Map<Long, Long> starts = new HashMap<>();
+
+  private final Map<Long, Long> ends = new HashMap<>();
+  private final Map<Long, List<Planned>> plans = new LinkedHashMap<>();
+  private final Set<String> targets = new LinkedHashSet<>();
   private final Map<Part, Written> written = new HashMap<>();
+  private final Set<Long> pythonMetrics = new HashSet<>();
   private final Set<Long> updatedMetrics = new HashSet<>();
-  private Long end;
   private boolean succeeded;
 
-  Execution(long id, String description, long start) {
+  Execution(long id, String description) {
     this.id = id;
-    this.title = NOISE.matcher(description == null ? "" : description).replaceAll("");
-    this.start = start;
+    this.title = NOISE.matcher(description).replaceAll("");
   }
 
-  long id() {
-    return id;
+  void started(long root, long time) {
+    starts.put(root, time);
+  }
+
+  /** A stream that is stopped in its last batch has still succeeded. */
+  void ended(long executionId, long time, boolean succeeded) {
+    if (starts.containsKey(executionId)) {
+      ends.put(executionId, time);
+      this.succeeded |= succeeded;
+    }
+  }
+
+  /** The jobs of {@code toLocalIterator} run after their query has ended. */
+  void jobEnded(long executionId, long time) {
+    ends.computeIfPresent(executionId, (unused, end) -> Math.max(end, time));
   }
 
   /** Adaptive execution logs many plans for an id, of which the last one ran. */
   void planned(long executionId, SparkPlanInfo plan) {
-    List<SparkPlanInfo> nodes = new ArrayList<>();
-    gather(plan, nodes);
-    plans.put(executionId, nodes);
+    List<Planned> operators = new ArrayList<>();
+    gather(plan, operators);
+    plans.put(executionId, List.copyOf(operators));
   }
 
   /** A task that ran again replaces what it wrote. */
@@ -56,47 +77,50 @@ final class Execution {
   }
 
   void updated(long metric) {
-    updatedMetrics.add(metric);
-  }
-
-  void ended(long time, boolean succeeded) {
-    this.end = time;
-    this.succeeded = succeeded;
+    if (pythonMetrics.contains(metric)) {
+      updatedMetrics.add(metric);
+    }
   }
 
   Query toQuery(long endOfLog) {
-    List<PythonOperator> operators = new ArrayList<>();
-    List<String> targets = new ArrayList<>();
-    for (SparkPlanInfo node : plans.values().stream().flatMap(List::stream).toList()) {
-      Matcher target = TARGET.matcher(node.simpleString());
-      if (target.lookingAt()) {
-        targets.add(target.group(1));
-      } else if (PythonOperator.isOne(node) && ran(node)) {
-        operators.add(PythonOperator.of(node));
-      }
-    }
+    List<Span> spans = new ArrayList<>();
+    starts.forEach((root, start) -> spans.add(new Span(start, ends.getOrDefault(root, endOfLog))));
     return new Query(
         id,
         title,
-        new Span(start, end == null ? endOfLog : end),
+        spans,
         succeeded,
-        operators.stream().distinct().toList(),
-        targets.stream().distinct().toList(),
+        plans.values().stream()
+            .flatMap(List::stream)
+            .filter(this::ran)
+            .map(Planned::operator)
+            .distinct()
+            .toList(),
+        List.copyOf(targets),
         written.values().stream().reduce(Written.NOTHING, Written::plus));
   }
 
-  /** A plan also shows the operators below a cache that an earlier query has filled. */
-  private boolean ran(SparkPlanInfo node) {
-    return node.metrics().exists(metric -> updatedMetrics.contains(metric.accumulatorId()));
+  /**
+   * A plan also shows the operators below a cache that an earlier query has filled. Before Spark
+   * 3.4 they have no metrics to tell by.
+   */
+  private boolean ran(Planned node) {
+    return node.metrics().isEmpty() || node.metrics().stream().anyMatch(updatedMetrics::contains);
   }
 
-  private static void gather(SparkPlanInfo node, List<SparkPlanInfo> nodes) {
+  private void gather(SparkPlanInfo node, List<Planned> operators) {
     var children = node.children().iterator();
     while (children.hasNext()) {
-      gather(children.next(), nodes);
+      gather(children.next(), operators);
     }
-    if (PythonOperator.isOne(node) || TARGET.matcher(node.simpleString()).lookingAt()) {
-      nodes.add(node);
+    Matcher target = TARGET.matcher(node.simpleString());
+    if (target.lookingAt()) {
+      targets.add(target.group(1));
+    } else if (PythonOperator.isOne(node)) {
+      List<Long> metrics = new ArrayList<>();
+      node.metrics().foreach(metric -> metrics.add(metric.accumulatorId()));
+      pythonMetrics.addAll(metrics);
+      operators.add(new Planned(PythonOperator.of(node), metrics));
     }
   }
 }

@@ -13,7 +13,7 @@ final class Forecast {
     List<Query> withPython =
         application.queries().stream()
             .filter(query -> !query.operators().isEmpty())
-            .sorted(Comparator.comparingLong(query -> -query.span().millis()))
+            .sorted(Comparator.comparingLong(query -> -query.millis()))
             .toList();
     List<Query> taken = withPython.stream().filter(Forecast::isTaken).toList();
     long millis = Query.millisOf(taken);
@@ -41,7 +41,7 @@ final class Forecast {
     Table table = new Table();
     table.row("Query", List.of("Time", "Share"));
     for (Query query : queries) {
-      long millis = query.span().millis();
+      long millis = query.millis();
       table.row(
           query.id() + " " + query.title(), List.of(Table.seconds(millis), share(millis, whole)));
       query.targets().forEach(target -> table.note("writes " + target));

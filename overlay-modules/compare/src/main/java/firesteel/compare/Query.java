@@ -3,7 +3,7 @@ package firesteel.compare;
 import java.util.List;
 
 /**
- * A query, with those that it started, or else a job outside any query.
+ * A query with those that it started, all batches of a stream, or a job outside any query.
  *
  * @param id the one that Spark's UI shows
  * @param title the same in every run of a job
@@ -12,7 +12,7 @@ import java.util.List;
 record Query(
     long id,
     String title,
-    Span span,
+    List<Span> spans,
     boolean succeeded,
     List<PythonOperator> operators,
     List<String> targets,
@@ -26,8 +26,12 @@ record Query(
     }
   }
 
+  long millis() {
+    return Span.covered(spans);
+  }
+
   static long millisOf(List<Query> queries) {
-    return Span.covered(queries.stream().map(Query::span).toList());
+    return Span.covered(queries.stream().flatMap(query -> query.spans.stream()).toList());
   }
 
   static Written writtenBy(List<Query> queries) {

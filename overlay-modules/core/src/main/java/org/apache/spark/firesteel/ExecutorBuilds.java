@@ -1,9 +1,11 @@
 package org.apache.spark.firesteel;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.apache.spark.firesteel.FiresteelVersion.KEY;
 import static org.apache.spark.firesteel.FiresteelVersion.UNNAMED;
 import static org.apache.spark.firesteel.FiresteelVersion.VERSION;
 
+import java.util.concurrent.CompletableFuture;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkException;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
@@ -21,7 +23,15 @@ public final class ExecutorBuilds {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorBuilds.class);
   private static final String FIX = "Install the same Firesteel on every machine.";
 
-  private ExecutorBuilds() {}
+  /** One stale machine among many must not fail a job just by being the first to register. */
+  private static final int SECONDS_FOR_OTHERS = 5;
+
+  private final TaskSchedulerImpl scheduler;
+  private volatile boolean anyAdmitted;
+
+  public ExecutorBuilds(TaskSchedulerImpl scheduler) {
+    this.scheduler = scheduler;
+  }
 
   /** What an executor adds to its attributes as it registers. */
   public static Tuple2<String, String> attribute() {
@@ -30,37 +40,43 @@ public final class ExecutorBuilds {
 
   /** A driver without a version takes any executor. It logs why one that it has taken ends. */
   public static void requireDriverThatChecks(SparkConf driver) throws SparkException {
-    if (!driver.contains(KEY)) {
+    if (!driver.get(KEY, UNNAMED).equals(VERSION)) {
       throw new SparkException(
           "a driver of another build. This executor runs %s, but the driver runs %s. %s"
               .formatted(VERSION, UNNAMED, FIX));
     }
   }
 
-  public static boolean isForeign(RegisterExecutor executor) {
-    return !versionOf(executor).equals(VERSION);
+  public boolean admits(RegisterExecutor executor) {
+    boolean same = versionOf(executor).equals(VERSION);
+    if (same) {
+      anyAdmitted = true;
+    }
+    return same;
   }
 
   /**
-   * Returns the error that ends a foreign executor. Jobs that have no other executor fail with it
-   * too, where they would wait for as long as the cluster starts such executors again.
+   * Returns the error that ends the executor. If the cluster offers only such executors, jobs fail
+   * with it too: they would wait for as long as those are started again, which can be for ever.
    */
-  public static Exception refuse(
-      RegisterExecutor executor, TaskSchedulerImpl scheduler, int liveExecutors) {
+  public Exception refuse(RegisterExecutor executor) {
     String message =
         "Executor %s on %s runs %s, but the driver runs %s. %s"
             .formatted(
                 executor.executorId(), executor.hostname(), versionOf(executor), VERSION, FIX);
     LOG.error(message);
-    if (liveExecutors == 0) {
-      synchronized (scheduler) {
-        var waiting = scheduler.rootPool().getSortedTaskSetQueue().iterator();
-        while (waiting.hasNext()) {
-          waiting.next().abort(message, Option.empty());
-        }
+    CompletableFuture.delayedExecutor(SECONDS_FOR_OTHERS, SECONDS)
+        .execute(() -> abortStrandedJobs(message));
+    return new IllegalStateException(message);
+  }
+
+  private void abortStrandedJobs(String message) {
+    synchronized (scheduler) {
+      var waiting = scheduler.rootPool().getSortedTaskSetQueue().iterator();
+      while (!anyAdmitted && waiting.hasNext()) {
+        waiting.next().abort(message, Option.empty());
       }
     }
-    return new IllegalStateException(message);
   }
 
   private static String versionOf(RegisterExecutor executor) {

@@ -5,13 +5,16 @@ import static org.apache.spark.firesteel.FiresteelVersion.UNNAMED;
 import static org.apache.spark.firesteel.FiresteelVersion.VERSION;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.SparkException;
 
 /**
@@ -26,17 +29,19 @@ public final class WorkerBuilds {
   private static final String PROBE =
       """
       import importlib.util, os
-      spec = importlib.util.find_spec("pyspark")
+      spec = importlib.util.find_spec('pyspark')
       folder = os.path.dirname(spec.origin)
       def read(name):
           return spec.loader.get_data(os.path.join(folder, name)).decode()
       try:
-          version = read("FIRESTEEL_VERSION").strip()
+          version = read('FIRESTEEL_VERSION').strip()
       except OSError:
-          exec(read("version.py"))
+          exec(read('version.py'))
           version = __version__
-      print("\\nfound pyspark", version, "at", folder)
+      print('\\nfound pyspark', version, 'at', folder)
       """;
+
+  private static final int PROBE_SECONDS = 60;
 
   // What wraps or customises a Python may print too.
   private static final Pattern ANSWER = Pattern.compile("(?m)^found pyspark (\\S+) at (.*)");
@@ -46,7 +51,8 @@ public final class WorkerBuilds {
   private WorkerBuilds() {}
 
   /** Starts a worker or a daemon. Each Python is asked once for each {@code PYTHONPATH}. */
-  public static Process start(ProcessBuilder worker) throws IOException, SparkException {
+  public static Process start(ProcessBuilder worker)
+      throws IOException, InterruptedException, SparkException {
     String python = worker.command().get(0);
     List<String> setup = List.of(python, worker.environment().get("PYTHONPATH"));
     if (!ACCEPTED.contains(setup)) {
@@ -61,14 +67,24 @@ public final class WorkerBuilds {
     return worker.start();
   }
 
-  private static String probe(String python, ProcessBuilder worker) throws IOException {
-    ProcessBuilder probe = new ProcessBuilder(python, "-c", PROBE);
-    probe.directory(worker.directory()).redirectError(Redirect.DISCARD);
+  private static String probe(String python, ProcessBuilder worker)
+      throws IOException, InterruptedException {
+    // A pipe would stay open for as long as anything that a wrapper has left running.
+    Path answer = Files.createTempFile("pyspark-version", null);
+    ProcessBuilder probe = new ProcessBuilder(python, "-c", PROBE).directory(worker.directory());
+    probe.redirectOutput(answer.toFile()).redirectError(Redirect.DISCARD);
     probe.environment().putAll(worker.environment());
-    Process process = probe.start();
-    process.getOutputStream().close();
-    try (InputStream output = process.getInputStream()) {
-      return new String(output.readAllBytes(), UTF_8);
+    try {
+      Process process = probe.start();
+      try {
+        process.getOutputStream().close();
+        process.waitFor(PROBE_SECONDS, TimeUnit.SECONDS);
+      } finally {
+        process.destroyForcibly();
+      }
+      return new String(Files.readAllBytes(answer), UTF_8);
+    } finally {
+      FileUtils.deleteQuietly(answer.toFile());
     }
   }
 
@@ -76,7 +92,7 @@ public final class WorkerBuilds {
     String build = version.contains("+firesteel.") ? version : version + " (" + UNNAMED + ")";
     return new SparkException(
         ("The Python worker would run %s, but the JVM runs %s. %s finds that pyspark at %s. "
-                + "Take it out of the worker's environment, or install the same Firesteel there.")
+                + "Install the same Firesteel in its place.")
             .formatted(build, VERSION, python, folder));
   }
 }
