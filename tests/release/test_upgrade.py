@@ -23,7 +23,6 @@ from support.users import User
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]
 
 RELEASED = "9e9717f"
-OLD_EXAMPLES = ["columnar UDF operator", "broadcast, Python", "pipelines"]
 
 DATASETS = """
 from pyspark import pipelines as dp
@@ -99,6 +98,14 @@ def user_of(home, folder):
     return user
 
 
+def check_old_examples(user, home, **variables):
+    for feature in filter(has, ["columnar UDF operator", "broadcast, Python"]):
+        user.check_example(feature, home, sys.executable, **variables)
+    if has("pipelines"):
+        output = user.run_example("pipeline.py", home, sys.executable, **variables)
+        assert re.search(r"EWR +300 +10\.0 +6\.0", output), output
+
+
 def write_spec(folder, **more):
     spec = {
         "name": "kept",
@@ -110,8 +117,7 @@ def write_spec(folder, **more):
 
 
 def test_its_examples_run_on_this_release(old, spark_home, tmp_path):
-    for feature in filter(has, OLD_EXAMPLES):
-        user_of(spark_home, tmp_path).check_example(feature, old.root, sys.executable)
+    check_old_examples(user_of(spark_home, tmp_path), old.root)
 
 
 @pytest.mark.skipif(not has("pipelines"), reason="some of them are pipelines")
@@ -140,9 +146,7 @@ def test_the_python_in_its_manual_runs_on_this_release(old, spark_home, server, 
 
 @needs_connect
 def test_its_python_client_works_with_this_server(old_home, server, tmp_path):
-    client = user_of(old_home, tmp_path)
-    for feature in filter(has, OLD_EXAMPLES):
-        client.check_example(feature, old_home, sys.executable, SPARK_REMOTE=server.url)
+    check_old_examples(user_of(old_home, tmp_path), old_home, SPARK_REMOTE=server.url)
 
 
 @pytest.mark.skipif(not has("broadcast, Scala"), reason="this line has no Scala client")

@@ -65,12 +65,15 @@ class User:
         self.add_to_path(self.folder / "venv/bin")
         self.run("python", "-m", "pip", "install", "--no-compile", *requirements)
 
-    def check_example(self, feature: str, spark_home: Path, *runner: str, **variables: str) -> None:
-        file, expected = EXAMPLES[feature]
+    def run_example(self, file: str, spark_home: Path, *runner: str, **variables: str) -> str:
         rows = [f"UA,{n},N1,EWR,IAH,5,10,{305 if n == 0 else 5}" for n in range(FLIGHTS)]
         heading = "carrier,flight,tailnum,origin,dest,hour,dep_delay,arr_delay"
         (self.folder / "flights.csv").write_text("\n".join([heading, *rows]))
-        output = self.run(*runner, spark_home / "examples" / file, "flights.csv", **variables)
+        return self.run(*runner, spark_home / "examples" / file, "flights.csv", **variables)
+
+    def check_example(self, feature: str, spark_home: Path, *runner: str, **variables: str) -> None:
+        file, expected = EXAMPLES[feature]
+        output = self.run_example(file, spark_home, *runner, **variables)
         assert re.search(expected, output), output
 
     def check_examples(self, spark_home: Path, **variables: str) -> None:
