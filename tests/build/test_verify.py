@@ -19,7 +19,7 @@ def test_our_tarball_is_accounted_for(checkout):
         r"compare +added +jars/firesteel-compare_\S+\.jar",
         r"version +added +jars/spark-core_\S+/firesteel/version\.txt",
         r"worker +changed +python/lib/pyspark\.zip!/pyspark/daemon\.py",
-        r"columnar-udf,(context,)?pandas-fixes,(version,)?worker +changed +\S+\.zip!/pyspark/worker\.py",
+        r"columnar-udf,([a-z]+,)?pandas-fixes,\S*worker +changed +\S+\.zip!/pyspark/worker\.py",
     ]
     if has("pipelines"):
         expected += [

@@ -49,7 +49,8 @@ def python_with_its_own_pyspark(folder, *path):
     python = folder / "python"
     own = shlex.quote(":".join(map(str, path)))
     python.write_text(
-        f'#!/bin/sh\n[ "$1" = -c ] && echo hello && (tail -f --pid=$PPID /dev/null &)\nPYTHONPATH={own} exec {sys.executable} "$@"\n'
+        '#!/bin/sh\n[ "$1" = -c ] && echo hello && (tail -f --pid=$PPID /dev/null &)\n'
+        f'PYTHONPATH={own} exec {sys.executable} "$@"\n'
     )
     python.chmod(0o755)
     return {"pyspark.python": python}

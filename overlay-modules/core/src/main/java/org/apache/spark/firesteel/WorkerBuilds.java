@@ -27,19 +27,19 @@ public final class WorkerBuilds {
 
   /** Reads from a folder or a zip, and imports nothing of pyspark, which would take a second. */
   private static final String PROBE =
-      """
-      import importlib.util, os
-      spec = importlib.util.find_spec('pyspark')
-      folder = os.path.dirname(spec.origin)
-      def read(name):
-          return spec.loader.get_data(os.path.join(folder, name)).decode()
-      try:
-          version = read('FIRESTEEL_VERSION').strip()
-      except OSError:
-          exec(read('version.py'))
-          version = __version__
-      print('\\nfound pyspark', version, 'at', folder)
-      """;
+      String.join(
+          "\n",
+          "import importlib.util, os",
+          "spec = importlib.util.find_spec('pyspark')",
+          "folder = os.path.dirname(spec.origin)",
+          "def read(name):",
+          "    return spec.loader.get_data(os.path.join(folder, name)).decode()",
+          "try:",
+          "    version = read('FIRESTEEL_VERSION').strip()",
+          "except OSError:",
+          "    exec(read('version.py'))",
+          "    version = __version__",
+          "print('\\nfound pyspark', version, 'at', folder)");
 
   private static final int PROBE_SECONDS = 60;
 
