@@ -96,7 +96,10 @@ def test_the_whole_fork_has_the_hooks_of_the_source_tree(copy, clone, tmp_path):
     copy.output_of("export", "all", "--out", tmp_path / "out", "--source", clone)
     apply(clone, tmp_path / "out")
     differing = git(clone, "diff", "--name-only", "--diff-filter=MD", "origin/firesteel").split()
-    assert {str(Path(name).parent) for name in differing} == {STUBS}
+    left_out = ["log", "--format=", "--name-only", "--grep=^Feature: version", "origin/firesteel"]
+    unexported = set(git(clone, *left_out).split())
+    assert unexported < set(differing)
+    assert {str(Path(name).parent) for name in set(differing) - unexported} == {STUBS}
 
 
 def test_the_check_fails_on_code_that_does_not_compile(copy, tmp_path):

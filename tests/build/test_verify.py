@@ -74,7 +74,7 @@ def test_a_tampered_copy_fails_on_just_what_was_done_to_it(
         "*/bin/beeline": lambda _: None,
         "*/jars/commons-io-*": lambda jar: with_flipped_entry(jar, "/IOUtils.class"),
         "*/jars/spark-core_*": lambda jar: jar + b"hidden",
-        "*/jars/spark-sql_*": lambda jar: with_flipped_entry(jar, "/columnar/Chunk.class"),
+        "*/jars/spark-sql_*": lambda jar: with_flipped_entry(jar, "/buffer/Chunk.class"),
         "*/python/pyspark/worker.py": flipped,
     }
     repack(tarball, "my copy.tgz", edits)

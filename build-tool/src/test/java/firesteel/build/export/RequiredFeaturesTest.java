@@ -84,6 +84,21 @@ class RequiredFeaturesTest {
   }
 
   @Test
+  void aFeatureThatIsNotExportedIsLeftOutOfTheForkAndCannotBeRequired() throws IOException {
+    fork.write("features/blue/feature.toml", "overlay = ['**blue**']\nexported = false");
+    fork.write(SQL + "main/scala/org/blue/BlueRule.scala", "object BlueRule // Firesteel's\n");
+    assertThat(fork.applied("all").resolve(PLANNER))
+        .content()
+        .contains("RedRule")
+        .doesNotContain("BlueRule");
+
+    fork.write("features/red/feature.toml", "overlay = ['**red**']\nrequires = ['blue']");
+    for (String feature : new String[] {"blue", "red"}) {
+      assertThatThrownBy(() -> fork.export(feature)).hasMessageContaining("exported = false");
+    }
+  }
+
+  @Test
   void aFeatureMayNotUseOneThatRequiresIt() throws IOException {
     fork.write(SQL + "main/scala/org/red/RedRule.scala", "BlueRule()\n");
     assertThatThrownBy(() -> fork.export("red")).hasMessageContaining("to the feature blue");
