@@ -26,6 +26,7 @@ public final class WorkerBuilds {
   private static final String VARIABLE = "SPARK_FIRESTEEL_VERSION";
 
   /** Reads from a folder or a zip, and imports nothing of pyspark, which would take a second. */
+  @SuppressWarnings("StringConcatToTextBlock") // Scala 2.12's compiler cannot read one.
   private static final String PROBE =
       String.join(
           "\n",
