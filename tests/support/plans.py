@@ -8,6 +8,7 @@ from typing import TypeVar
 import pandas as pd
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField, StructType
 
 from support.udfs import FAMILIES, batch_rows, pandas_udf, pickled_udf
 
@@ -141,7 +142,11 @@ class RandomPlans:
         method = self.pick(
             name for name in ("applyInPandas", "applyInArrow") if hasattr(groups, name)
         )
-        return shuffled(getattr(groups, method)(lambda group: group, plan.nullable_schema))
+        schema = plan.nullable_schema
+        if method == "applyInArrow":
+            # Spark holds an Arrow result to whether its nested values are declared nullable.
+            schema = StructType([StructField(f.name, f.dataType) for f in plan.rows.schema])
+        return shuffled(getattr(groups, method)(lambda group: group, schema))
 
     def cogrouped(self, plan: Plan) -> Plan:
         other = self.source().rows.selectExpr("id % 12 AS k").groupBy("k")

@@ -260,5 +260,10 @@ def test_pandas_on_spark(spark, numbers):
         frame = numbers.select("id", "n").pandas_api()
         return frame.groupby("n").apply(lambda group: group.cumsum()).sort_index().to_spark()
 
-    with settings(spark, {"spark.sql.execution.pandas.convertToArrowArraySafely": False}):
+    options = {
+        "spark.sql.execution.pandas.convertToArrowArraySafely": False,
+        # A frame of no more rows than this is collected, and the function runs on the driver.
+        "pandas_on_Spark.compute.shortcut_limit": 100,
+    }
+    with settings(spark, options):
         same_rows(spark, build, "FlatMapGroupsInPandas")
