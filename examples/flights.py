@@ -74,7 +74,7 @@ def model_for_each_group(flown: DataFrame) -> str:
 
 
 def to_pandas(flown: DataFrame) -> str:
-    frame = flown.toPandas()
+    frame: pd.DataFrame = flown.toPandas()
     link = frame["dep_delay"].corr(frame["arr_delay"])
     return f"In {len(frame):,} flights, the two delays have a correlation of {link:.2f}."
 

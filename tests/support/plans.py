@@ -142,7 +142,7 @@ class RandomPlans:
         method = self.pick(
             name for name in ("applyInPandas", "applyInArrow") if hasattr(groups, name)
         )
-        schema = plan.nullable_schema
+        schema: StructType | str = plan.nullable_schema
         if method == "applyInArrow":
             # Spark holds an Arrow result to whether its nested values are declared nullable.
             schema = StructType([StructField(f.name, f.dataType) for f in plan.rows.schema])

@@ -129,7 +129,7 @@ final class EventLogs {
   }
 
   @SuppressWarnings("deprecation") // The commons-io of Spark 3.4 has no builder.
-  private static InputStream withoutMark(InputStream text) {
+  private static InputStream withoutMark(InputStream text) throws IOException {
     return new BOMInputStream(text);
   }
 }
