@@ -37,7 +37,8 @@ private[sql] object ArrowResult {
     Result.unless(reason) {
       PlanColumns.map(query.executedPlan) { source =>
         val arrowSchema = toArrow(schema)
-        val feed = new ArrowFeed(source, arrowSchema, maxRecords, maxBytes)
+        val room = math.max(1L, maxBytes - ArrowMessages.framing(arrowSchema))
+        val feed = new ArrowFeed(source, arrowSchema, maxRecords, room)
         TaskContext.get().addTaskCompletionListener[Unit](_ => feed.close())
         Batches.asScala(feed).map(serialize(arrowSchema, _))
       }

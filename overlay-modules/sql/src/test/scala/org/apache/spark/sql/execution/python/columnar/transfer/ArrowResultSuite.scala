@@ -35,4 +35,12 @@ class ArrowResultSuite extends QueryTest with SharedSparkSession {
     val query = sql("SELECT repeat('x', 1000 + id) FROM range(0, 10, 1, 1)").queryExecution
     assert(ArrowResult.streams(query, 2500).get.map(_._2).collect() === Array(3, 3, 3, 1))
   }
+
+  test("the limit counts a stream's schema and headers") {
+    for (columns <- Seq("id", "id, array(id) AS list, named_struct('word', string(id)) AS pair")) {
+      val query = sql(s"SELECT $columns FROM range(0, 3000, 1, 1)").queryExecution
+      val sizes = ArrowResult.streams(query, 7168).get.map(_._1.length).collect()
+      assert(sizes.length > 2 && sizes.max <= 7168 && sizes.max > 6000)
+    }
+  }
 }
