@@ -124,6 +124,9 @@ def main(flights_csv: Path, folder: Path) -> list[tuple[str, float, str]]:
 
 
 if __name__ == "__main__":
+    # A second file of flights must not be taken for the one to write.
+    if len(sys.argv) < 2 or not all(path.endswith(".tsv") for path in sys.argv[2:]):
+        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         steps = main(Path(sys.argv[1]).resolve(), Path(scratch))
     for path in sys.argv[2:]:
