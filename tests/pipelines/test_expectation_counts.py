@@ -34,6 +34,13 @@ EARLY_ENDS = {
     "wide": "numbers.selectExpr('*', *(f'id + {n} AS c{n}' for n in range(120)))"
     ".join(nothing.hint('broadcast'), 'id')",
     "semi": "spark.range(1).join(numbers, how='semi')",
+    "mapped": "numbers.mapInArrow(lambda batches: iter([]), 'id LONG')",
+}
+STREAMS_EARLY_ENDS = {
+    "limit": "numbers.select(F.udf(abs, 'long')('id').alias('id')).limit(1)",
+    "wide": EARLY_ENDS["wide"],
+    "semi": "numbers.join(nothing, how='semi')",
+    "mapped": EARLY_ENDS["mapped"],
 }
 CONDITIONS = ["a > 0", "b", "NOT b", "a % 2 = 0", "a IS NULL OR b", "true", "CAST(NULL AS BOOLEAN)"]
 
@@ -155,6 +162,73 @@ def test_a_stream_counts_each_batch_of_a_streaming_view_and_a_joined_view_once(p
         ("days", "numbers"): (2000, 1000, {"no third": 1000, "small": 2900}),
         "days": (2, 0, {}),
     }
+
+
+@pytest.mark.parametrize("state", ["", ".dropDuplicates()"])
+def test_a_streaming_views_rows_all_count_though_its_reader_ends_early(project, state):
+    project.add(
+        "numbers.py",
+        f"""
+        @dp.temporary_view
+        @dp.expect_or_drop("no third", "id % 3 > 0")
+        def numbers():
+            many = F.explode(F.sequence(F.col("id") * 30000, F.col("id") * 30000 + 29999))
+            return {stream(project, maxFilesPerTrigger=1)}.select(many.alias("id")){state}
+        """,
+    )
+    for name, query in STREAMS_EARLY_ENDS.items():
+        project.add(
+            f"{name}.py",
+            f"""
+            numbers = spark.readStream.table("numbers")
+            nothing = spark.range(9).where("id % 9 > 9")
+            dp.table(name="{name}")(lambda: {query})
+            """,
+        )
+    land(project, 1)
+    land(project, 2)
+    project.run()
+    found = {name: project.counts()[name, "numbers"] for name in STREAMS_EARLY_ENDS}
+    assert found == dict.fromkeys(STREAMS_EARLY_ENDS, (40000, 20000, {"no third": 20000}))
+    assert len(project.rows("limit")) == 1
+
+
+def test_a_static_views_rows_all_count_though_a_stream_needs_few(project):
+    project.add("numbers.py", VIEW)
+    for name, query in EARLY_ENDS.items():
+        project.add(
+            f"{name}.py",
+            f"""
+            numbers, nothing = spark.table("numbers"), spark.range(9).where("id % 9 > 9")
+            dp.table(name="{name}")(lambda: {stream(project)}.join({query}, "id", "left"))
+            """,
+        )
+    land(project, 1)
+    project.run()
+    found = {name: project.counts()[name, "numbers"] for name in EARLY_ENDS}
+    assert found == dict.fromkeys(EARLY_ENDS, (2000, 1000, {"no third": 1000, "small": 2900}))
+
+
+@pytest.mark.parametrize(
+    ("view", "reader"),
+    [
+        ("spark.range(3)", "{}.join(spark.table('numbers').where('false'), 'id', 'left')"),
+        ("{}", "spark.readStream.table('numbers').join(spark.range(0), how='semi')"),
+    ],
+)
+def test_a_row_that_no_stream_needs_still_stops_it(project, view, reader):
+    project.add(
+        "found.py",
+        f"""
+        rule = dp.expect_or_fail("small", "id < 2")
+        rule(dp.temporary_view(name="numbers")(lambda: {view.format(stream(project))}))
+        dp.table(name="found")(lambda: {reader.format(stream(project))})
+        """,
+    )
+    land(project, 2)
+    with pytest.raises(RunFailed, match=r"VIOLATED.*'small'.*id = 2\)"):
+        project.run()
+    assert project.rows("found") == []
 
 
 def test_retried_tasks_and_flows_and_no_second_pass(tmp_path):

@@ -6,6 +6,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, UnaryNode}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.classic.SparkSession
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
 
@@ -17,11 +18,14 @@ import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
  *   the child's column with each rule's condition
  * @param shown
  *   the columns of an offending row, if a rule can fail the flow
+ * @param staticViews
+ *   on top of a stream, the views to check before its first batch
  */
 private[pipelines] case class CheckExpectations(
     check: Check,
     outcomes: Seq[Expression],
     shown: Seq[Expression],
+    staticViews: Option[StaticViews],
     child: LogicalPlan)
     extends UnaryNode {
 
@@ -53,9 +57,17 @@ private[pipelines] object CheckExpectations {
   }
 
   private object Strategy extends SparkStrategy {
+
+    /** A tag, since adaptive execution finds the planned nodes by their identity. */
+    private val CUT_SHORT = TreeNodeTag[Unit]("expectations.cutShort")
+
     override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
-      case CheckExpectations(check, outcomes, shown, child) =>
-        CheckExpectationsExec(check, outcomes, shown, planLater(child)) :: Nil
+      case CheckExpectations(check, outcomes, shown, staticViews, child) =>
+        if (check.streaming && !check.ofView) {
+          WholeViews.cutShortIn(plan).foreach(_.setTagValue(CUT_SHORT, ()))
+        }
+        val ownPass = plan.getTagValue(CUT_SHORT).isDefined
+        CheckExpectationsExec(check, outcomes, shown, staticViews, ownPass, planLater(child)) :: Nil
       case _ => Nil
     }
   }

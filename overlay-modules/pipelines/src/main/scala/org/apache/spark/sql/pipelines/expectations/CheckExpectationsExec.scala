@@ -11,11 +11,18 @@ import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartit
 import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.pipelines.expectations.Expectation.Action
 
-/** Runs [[CheckExpectations]] in the pass that computes the rows. */
+/**
+ * Runs [[CheckExpectations]] in the pass that computes the rows.
+ *
+ * @param ownPass
+ *   whether to check all rows first, as the operators above may not ask for them
+ */
 private[pipelines] case class CheckExpectationsExec(
     check: Check,
     outcomes: Seq[Expression],
     shown: Seq[Expression],
+    staticViews: Option[StaticViews],
+    ownPass: Boolean,
     child: SparkPlan)
     extends UnaryExecNode
     with CodegenSupport {
@@ -36,8 +43,19 @@ private[pipelines] case class CheckExpectationsExec(
       child.outputPartitioning
     }
 
-  override protected def doExecute(): RDD[InternalRow] = {
-    val (check, operator, actions) = (this.check, id, this.actions.toArray)
+  /** Spark prepares every operator of a plan, also one that it then does not execute. */
+  override protected def doPrepare(): Unit = {
+    staticViews.foreach(_.checkOnce(session))
+    if (ownPass) {
+      // Under this operator's own id, a later pass that ends early would replace the counts.
+      checkedRows(operator = ~id).count()
+    }
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = checkedRows(id)
+
+  private def checkedRows(operator: Int): RDD[InternalRow] = {
+    val (check, actions) = (this.check, this.actions.toArray)
     val conditions = bindReferences(outcomes, child.output).toArray
     val columns = bindReferences(shown, child.output)
     child.execute().mapPartitionsWithIndexInternal { (partition, rows) =>

@@ -45,8 +45,10 @@ private[sql] class FlowExpectations(
     Seq(query.sparkSession, SparkSession.active).foreach(CheckExpectations.allowIn)
     val checked = withoutFinalSort(evaluated).filter(_ => ofView) match {
       case Some((sort, unsorted)) =>
-        sort.copy(child = CheckExpectations(check, outcomes, shown, unsorted))
-      case None => CheckExpectations(check, outcomes, shown, evaluated)
+        sort.copy(child = CheckExpectations(check, outcomes, shown, None, unsorted))
+      case None =>
+        val staticViews = if (plan.isStreaming && !ofView) StaticViews.of(evaluated) else None
+        CheckExpectations(check, outcomes, shown, staticViews, evaluated)
     }
     Dataset.ofRows(query.sparkSession, Project(columns, checked))
   }
