@@ -2,8 +2,10 @@
 
 import sys
 import time
+from contextlib import suppress
 
 import pandas as pd
+from pyspark.errors import StreamingQueryException
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -51,4 +53,7 @@ spark.sparkContext.setJobDescription(None)
 files = spark.readStream.schema(table.schema).option("maxFilesPerTrigger", 1).parquet(sys.argv[1])
 writer = files.select(twice("n")).writeStream.format("noop").queryName("files")
 writer.trigger(availableNow=True).start().awaitTermination()
+writer = files.writeStream.foreachBatch(lambda _, batch: 1 / (1 - batch)).queryName("broken")
+with suppress(StreamingQueryException):
+    writer.trigger(availableNow=True).start().awaitTermination()
 table.toPandas()

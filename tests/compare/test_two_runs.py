@@ -19,6 +19,7 @@ def test_it_reports_times_operators_and_writes(compare, rows_of, job, quick, tmp
     assert done.stderr.index("TWICE, WRITES INCLUDED") < done.stderr.index("Running Spark")
 
     rows = rows_of(done.stdout)
+    assert rows.pop("stream broken") == (["failed", "failed"], [])
     assert all(re.match(TIMES, " ".join(figures)) for figures, _ in rows.values()), rows
     size = f"{sum(file.stat().st_size for file in out.glob('*.parquet')):,}"
     assert rows["write"][0][3:] == rows["The whole job"][0][3:] == ["1,500", "1,500", size, size]

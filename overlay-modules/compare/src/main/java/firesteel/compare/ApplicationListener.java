@@ -26,6 +26,7 @@ import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLAdaptiveExecutionUpdate;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
+import org.apache.spark.sql.streaming.StreamingQueryListener.QueryTerminatedEvent;
 import scala.Option;
 
 /** Sorts the events of one log by the query, or the job outside any, that each belongs to. */
@@ -155,6 +156,8 @@ final class ApplicationListener extends SparkListener {
         query.ended(end.executionId(), end.time(), end.errorMessage().forall(String::isEmpty));
       }
       reach(end.time());
+    } else if (event instanceof QueryTerminatedEvent end && end.exception().isDefined()) {
+      Optional.ofNullable(streams.get(end.runId().toString())).ifPresent(Execution::failed);
     }
   }
 

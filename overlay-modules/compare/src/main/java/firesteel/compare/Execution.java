@@ -15,10 +15,10 @@ import org.apache.spark.sql.execution.SparkPlanInfo;
 
 /** Gathers the events of one {@link Query}. It keeps no plan, since a log may have millions. */
 final class Execution {
-  /** A stream's and a session's ids, and the place in the JVM at which a call from Python lands. */
+  /** A Connect session's id, and the place in the JVM at which a call from Python lands. */
   private static final Pattern NOISE =
       Pattern.compile(
-          "(\\b(id|runId) = )?\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"
+          "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"
               + "| at (\\w+Accessor\\w*\\.java|<unknown>):\\d+");
 
   private static final Pattern TARGET =
@@ -41,6 +41,7 @@ final class Execution {
   private final Set<Long> pythonMetrics = new HashSet<>();
   private final Set<Long> updatedMetrics = new HashSet<>();
   private boolean succeeded;
+  private boolean failed;
 
   Execution(long id, String description) {
     this.id = id;
@@ -51,12 +52,16 @@ final class Execution {
     starts.put(root, time);
   }
 
-  /** A stream that is stopped in its last batch has still succeeded. */
+  /** A stream that is stopped in its last batch has still succeeded, unless it has failed. */
   void ended(long executionId, long time, boolean succeeded) {
     if (starts.containsKey(executionId)) {
       ends.put(executionId, time);
       this.succeeded |= succeeded;
     }
+  }
+
+  void failed() {
+    failed = true;
   }
 
   /** The jobs of {@code toLocalIterator} run after their query has ended. */
@@ -89,7 +94,7 @@ final class Execution {
         id,
         title,
         spans,
-        succeeded,
+        succeeded && !failed,
         plans.values().stream()
             .flatMap(List::stream)
             .filter(this::ran)

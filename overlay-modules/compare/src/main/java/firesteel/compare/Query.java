@@ -27,7 +27,7 @@ record Query(
   }
 
   long millis() {
-    return Span.covered(spans);
+    return millisOf(List.of(this));
   }
 
   static long millisOf(List<Query> queries) {
