@@ -18,15 +18,15 @@ private[sql] object ArrowResult {
 
   /** The batches of `ArrowConverters.toBatchIterator`. */
   def batches(query: QueryExecution): Option[RDD[Array[Byte]]] =
-    encode(query, Long.MaxValue)((_, batch) => ArrowMessages.message(batch))
+    encode(query, None)((_, batch) => ArrowMessages.message(batch))
 
   /** A stream and a number of rows for each batch. It ends with the row that reaches the limit. */
   def streams(query: QueryExecution, maxBytes: Long): Option[RDD[(Array[Byte], Long)]] =
-    encode(query, if (maxBytes > 0) maxBytes else Long.MaxValue) { (schema, batch) =>
+    encode(query, Some(maxBytes).filter(_ > 0)) { (schema, batch) =>
       (ArrowMessages.stream(schema, batch), batch.getLength.toLong)
     }
 
-  private def encode[T: ClassTag](query: QueryExecution, maxBytes: Long)(
+  private def encode[T: ClassTag](query: QueryExecution, streamLimit: Option[Long])(
       serialize: (Schema, ArrowRecordBatch) => T): Option[RDD[T]] = {
     val result = new Result(query)
     val (schema, maxRecords) = (result.schema, result.conf.arrowMaxRecordsPerBatch)
@@ -37,7 +37,9 @@ private[sql] object ArrowResult {
     Result.unless(reason) {
       PlanColumns.map(query.executedPlan) { source =>
         val arrowSchema = toArrow(schema)
-        val room = math.max(1L, maxBytes - ArrowMessages.framing(arrowSchema))
+        val room = streamLimit.fold(Long.MaxValue) { maxBytes =>
+          math.max(1L, maxBytes - ArrowMessages.framing(arrowSchema))
+        }
         val feed = new ArrowFeed(source, arrowSchema, maxRecords, room)
         TaskContext.get().addTaskCompletionListener[Unit](_ => feed.close())
         Batches.asScala(feed).map(serialize(arrowSchema, _))
