@@ -1,7 +1,6 @@
 """The tarball, unpacked in an awkward folder, as a standalone cluster with a Connect server."""
 
 import shutil
-import socket
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import psutil
 import pytest
 
 from support.lines import has, needs_connect, since
-from support.servers import LOOPBACK, STARTED, environment_of, wait_for
+from support.servers import LOOPBACK, STARTED, environment_of, free_port, wait_for
 from support.users import User
 
 pytestmark = pytest.mark.slow
@@ -46,8 +45,7 @@ def cluster(tarball, tmp_path_factory):
     home = parent / tarball.stem
     for programs in (home / "bin", home / "sbin", Path(sys.executable).parent):
         user.add_to_path(programs)
-    with socket.create_server((LOOPBACK, 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     cluster = Cluster(home, user, f"spark://{LOOPBACK}:{port}")
 
     configure(home, "log4j2.properties", [])

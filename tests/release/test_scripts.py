@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import sys
 import urllib.request
 from contextlib import suppress
@@ -12,13 +11,8 @@ import psutil
 import pytest
 
 from support.builds import KEY, VERSION
-from support.servers import LOOPBACK, listening_hosts, wait_for
+from support.servers import LOOPBACK, free_port, listening_hosts, wait_for
 from support.users import User
-
-
-def free_port():
-    with socket.create_server((LOOPBACK, 0)) as free:
-        return free.getsockname()[1]
 
 
 def pids(user):

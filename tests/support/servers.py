@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -28,6 +29,11 @@ class ConnectServer:
     folder: Path
     """Its working directory, which holds `local/`, `warehouse/` and `server.log`."""
     pid: int
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as free:
+        return int(free.getsockname()[1])
 
 
 def jcmd(pid: int, command: str) -> str:
