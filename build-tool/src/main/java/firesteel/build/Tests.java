@@ -30,7 +30,7 @@ record Tests(Workspace workspace, String markers) {
 
   void run() throws IOException {
     Map<String, Program> suites = new LinkedHashMap<>();
-    suites.put("./build.sh mvn test", workspace.maven().with("--fail-at-end", "test"));
+    suites.put("./build.sh mvn test", jvmSuites());
     for (Path suite : pythonSuites()) {
       if (!workspace.lacksFeatureOf(suite.toString())) {
         suites.put("pytest " + suite, pytest(suite));
@@ -43,6 +43,12 @@ record Tests(Workspace workspace, String markers) {
           "the failures are above, in:\n" + String.join("\n", failed),
           "CONTRIBUTING.md shows how to run one of them alone.");
     }
+  }
+
+  /** The build tool's tests are the same on every line, so only the default one runs them. */
+  private Program jvmSuites() throws IOException {
+    Program maven = workspace.maven().with("--fail-at-end", "test");
+    return workspace.isOnDefaultLine() ? maven : maven.with("--projects=!:build-tool");
   }
 
   private Program pytest(Path suite) throws IOException {

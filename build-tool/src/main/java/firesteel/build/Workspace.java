@@ -67,6 +67,10 @@ final class Workspace {
     return line;
   }
 
+  boolean isOnDefaultLine() {
+    return line.name().equals(lock.defaultLine());
+  }
+
   Downloads downloads() {
     return downloads;
   }
