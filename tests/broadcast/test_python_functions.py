@@ -95,9 +95,11 @@ def test_grouped_and_cogrouped_functions(any_spark, airports):
 
 
 @since("4.0", "analyze")
-def test_table_function_and_its_analyze(any_spark, airports):
+def test_table_function_and_its_analyze(any_spark, airports, monkeypatch):
     from pyspark.sql.udtf import AnalyzeResult
 
+    # PySpark calls a table function in the active session.
+    monkeypatch.setattr(any_spark._active_session, "session", any_spark, raising=False)
     name = any_spark.broadcast("airport")
 
     @F.udtf

@@ -79,7 +79,7 @@ def test_apply_in_pandas_with_state(any_spark, stream):
 
 
 @pytest.mark.slow
-@since("4.0", "stateful processors")
+@since("4.1", "stateful processors on Connect")
 def test_stateful_processor_reads_the_value_in_init(any_spark, stream):
     from pyspark.sql.streaming import StatefulProcessor
 
