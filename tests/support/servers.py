@@ -83,6 +83,7 @@ def connect_server(
         options = {
             "spark.connect.grpc.binding.address": LOOPBACK,
             "spark.connect.grpc.binding.port": "0",
+            "spark.executor.defaultJavaOptions": os.environ.get("SPARK_SUBMIT_OPTS"),
             "spark.local.dir": folder / "local",
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": folder / "warehouse",

@@ -33,7 +33,8 @@ class User:
         self.environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("SPARK_", "PYSPARK_", "PYTHONPATH"))
+            if name == "SPARK_SUBMIT_OPTS"
+            or not name.startswith(("SPARK_", "PYSPARK_", "PYTHONPATH"))
         }
         ours = (os.environ["SPARK_HOME"], sys.prefix)
         path = [part for part in os.get_exec_path() if not part.startswith(ours)]
