@@ -4,6 +4,7 @@ import firesteel.build.fetch.Release;
 import firesteel.build.system.Folders;
 import firesteel.build.system.Maven;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ record ClientArtifacts(Release release, Path home) {
   private static final String GROUP = "org.apache.spark";
   private static final String CLIENT_JARS = "jars/connect-repl";
   private static final String CLIENT = "spark-connect-client-jvm";
+  private static final String LOGGING_API = "slf4j-api-*.jar";
 
   /** The stand-in for {@code Broadcast}, and the jar with the error conditions. */
   private static final List<String> COMPANIONS =
@@ -51,11 +53,17 @@ record ClientArtifacts(Release release, Path home) {
     List<Coordinates> dependencies = new ArrayList<>(Coordinates.neededBy(jar(CLIENT)));
     dependencies.removeAll(Coordinates.containedIn(jar(CLIENT)));
     dependencies.removeIf(each -> !Files.exists(home.resolve("jars/" + each.stem() + ".jar")));
+    // The client of Spark 4.0 needs it too, but does not list it.
+    try (DirectoryStream<Path> jars = Files.newDirectoryStream(home.resolve("jars"), LOGGING_API)) {
+      for (Path jar : jars) {
+        dependencies.addAll(Coordinates.containedIn(jar));
+      }
+    }
     for (String name : COMPANIONS) {
       dependencies.removeIf(each -> each.artifact().equals(ours(name).artifact()));
       dependencies.add(0, ours(name));
     }
-    return dependencies;
+    return dependencies.stream().distinct().toList();
   }
 
   private Model project(String name, List<Coordinates> dependencies) {
