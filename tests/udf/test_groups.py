@@ -261,6 +261,7 @@ def test_pandas_on_spark(spark, numbers):
         return frame.groupby("n").apply(lambda group: group.cumsum()).sort_index().to_spark()
 
     options = {
+        "spark.sql.ansi.enabled": False,
         "spark.sql.execution.pandas.convertToArrowArraySafely": False,
         # A frame of no more rows than this is collected, and the function runs on the driver.
         "pandas_on_Spark.compute.shortcut_limit": 100,

@@ -54,7 +54,8 @@ def test_lateral_joins_and_terminate(spark, register, operator, source):
 def test_nested_results_and_no_arguments(spark, register, operator):
     class Lists:
         def eval(self, n=2):
-            return [([place] * place, float("nan")) for place in range(n or 0)]
+            # Before Spark 4.1, a null makes floats of an Arrow batch's integers.
+            return [([place] * place, float("nan")) for place in range(2) if place < (n or 0)]
 
     register(Lists, "items array<int>, x double")
     same_rows(spark, lambda: spark.sql("SELECT * FROM f()"), operator)
