@@ -8,8 +8,11 @@ import subprocess
 
 import pyarrow as pa
 import pytest
+from pyspark.sql import functions as F
 
-from support.servers import environment_of
+from support.broadcasts import session
+from support.lines import needs_connect
+from support.servers import connect_server, environment_of
 
 SUMMARY = r"in (\d+) of (\d+) queries: ([\d.]+) s, or (\d+)% of the application's ([\d.]+) s"
 
@@ -49,6 +52,18 @@ def test_it_lists_what_firesteel_would_take_and_its_share(compare, rows_of, log,
     assert whole == pytest.approx((end - start) / 1000, abs=0.01)
     assert seconds == pytest.approx(sum(float(row[0][0][:-2]) for row in rows.values()), abs=0.05)
     assert share == pytest.approx(100 * seconds / whole, abs=1)
+
+
+@pytest.mark.slow
+@needs_connect
+def test_a_connect_query_is_not_named_by_its_request(compare, rows_of, tmp_path, monkeypatch):
+    # A Connect session would leave this set for the classic jobs of later tests.
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    (logs := tmp_path / "logs").mkdir()
+    conf = {"spark.eventLog.enabled": "true", "spark.eventLog.dir": logs.as_uri()}
+    with connect_server(conf) as server, session(server.url) as spark:
+        spark.range(3).select(F.udf(abs, "long")("id")).collect()
+    assert set(rows_of(compare("--only-report", logs).stdout)) == {"Spark Connect"}
 
 
 def test_a_log_as_people_save_it_gives_the_same_report(compare, log, events, tmp_path):

@@ -15,10 +15,11 @@ import org.apache.spark.sql.execution.SparkPlanInfo;
 
 /** Gathers the events of one {@link Query}. It keeps no plan, since a log may have millions. */
 final class Execution {
-  /** A Connect session's id, and the place in the JVM at which a call from Python lands. */
+  /** An id, the head of a Connect request, and where in the JVM a call from Python lands. */
   private static final Pattern NOISE =
       Pattern.compile(
           "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"
+              + "|(?<=^Spark Connect) - (?s:.*)"
               + "| at (\\w+Accessor\\w*\\.java|<unknown>):\\d+");
 
   private static final Pattern TARGET =
