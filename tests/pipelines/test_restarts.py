@@ -243,8 +243,13 @@ def restarted(folder, project, catalog, spark_home=None):
         "spark.sql.catalogImplementation": catalog,
         "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{folder}/hive;create=true",
     }
-    with connect_server(conf, spark_home=spark_home) as server:
+    with (
+        connect_server(conf, spark_home=spark_home) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         spark = SparkSession.builder.remote(server.url).create()
+        # The project's files take the active session, which may be that of earlier tests.
+        patch.setattr(spark._active_session, "session", spark, raising=False)
         spark.client.set_retry_policies([])
         if project is None:
             project = Project(spark, folder)
