@@ -107,6 +107,7 @@ def test_text_files_by_pattern_compressed_and_missing(sc, tmp_path):
 
 
 @slow
+@since("4.0", "DataFrames as arguments of sql() on Connect")
 def test_a_broadcast_and_a_frame_outlast_the_objects_that_they_came_from(spark, sc):
     def make():
         names = sc.broadcast(["EWR"])
@@ -118,6 +119,15 @@ def test_a_broadcast_and_a_frame_outlast_the_objects_that_they_came_from(spark, 
     gc.collect()
     assert (len(spark.listBroadcasts()), sc.defaultParallelism) == (1, 2)
     assert query.collect() == [("EWR",), ("EWR",)]
+
+
+def test_a_long_traceback_ends_with_its_error(sc):
+    failing = sc.range(1, numSlices=1).map(lambda n: 1 / n)
+    for _ in range(20):
+        failing = failing.mapPartitions(lambda part: (n + 1 for n in part)).map(abs)
+        failing = failing.mapPartitions(lambda part: (n - 1 for n in part))
+    with pytest.raises(PySparkException, match="ZeroDivisionError: division by zero"):
+        failing.collect()
 
 
 def test_rdds_of_two_sessions_do_not_mix(spark, sc, other):

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from support.types import speller
@@ -34,6 +35,9 @@ def outcome(action: Callable[[], Any], show: Callable[[Any], Any] = spelt) -> tu
     try:
         result = action()
         return result, show(result)
+    except Py4JJavaError as error:
+        # Its first line names the JVM's method, which the manual says is another.
+        return error, (type(error), error.java_exception.getClass().getName())
     except Exception as error:
         return error, (type(error), str(error).partition("\n")[0])
 
