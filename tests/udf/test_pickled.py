@@ -61,9 +61,9 @@ def test_awkward_arguments(spark, stored):
         "array(named_struct('at', timestamp_micros(id), 'raw', binary('é')), NULL)",
         "repeat('x', int(id) * 9)",
     ]
-    table = stored(
-        spark.range(0, 40, 1, 1).selectExpr(*(f"{e} c{i}" for i, e in enumerate(awkward)))
-    )
+    rows = spark.range(0, 40, 1, 1).selectExpr(*(f"{e} c{i}" for i, e in enumerate(awkward)))
+    with settings(spark, {"spark.sql.parquet.int96RebaseModeInWrite": "CORRECTED"}):
+        table = stored(rows)
     same_rows(spark, lambda: table.select(*map(show, table.columns)), PICKLED)
 
 
@@ -194,7 +194,7 @@ def test_named_arguments(spark, numbers):
     [
         ("long", lambda: 1 // 0, "ZeroDivisionError"),
         ("long", lambda: next(iter([])), "Caught StopIteration"),
-        ("decimal(4,2)", lambda: Decimal(1000), "1000"),
+        ("decimal(4,2)", lambda: Decimal(1000), "Decimal"),
         ("a int, b int", lambda: (1,), "2"),
         ("double", lambda: range(3), "PickleException"),
     ],

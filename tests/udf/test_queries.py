@@ -196,4 +196,5 @@ def test_a_udf_that_changes_its_argument_spares_the_column(spark, numbers):
     ids=["raised", "too few rows", "argument"],
 )
 def test_errors(spark, numbers, column, text):
-    same_error(spark, lambda: numbers.select("word", column()), text)
+    with settings(spark, {"spark.sql.ansi.enabled": True}):
+        same_error(spark, lambda: numbers.select("word", column()), text)
