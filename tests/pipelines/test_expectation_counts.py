@@ -62,14 +62,20 @@ def test_a_views_rows_count_once_in_each_reader(project):
         assert len(project.rows(name)) == rows
 
 
-def test_a_views_rows_all_count_though_its_reader_ends_early(project):
+@pytest.mark.parametrize(
+    ("kind", "reader"),
+    [("materialized_view", "{query}"), ("table", "{stream}.join({query}, 'id', 'left')")],
+    ids=["batch", "stream"],
+)
+def test_a_views_rows_all_count_though_its_reader_ends_early(project, kind, reader):
     project.add("numbers.py", VIEW)
+    land(project, 1)
     for name, query in EARLY_ENDS.items():
         project.add(
             f"{name}.py",
             f"""
             numbers, nothing = spark.table("numbers"), spark.range(9).where("id % 9 > 9")
-            dp.materialized_view(name="{name}")(lambda: {query})
+            dp.{kind}(name="{name}")(lambda: {reader.format(stream=stream(project), query=query)})
             """,
         )
     project.run()
@@ -191,22 +197,6 @@ def test_a_streaming_views_rows_all_count_though_its_reader_ends_early(project, 
     found = {name: project.counts()[name, "numbers"] for name in STREAMS_EARLY_ENDS}
     assert found == dict.fromkeys(STREAMS_EARLY_ENDS, (40000, 20000, {"no third": 20000}))
     assert len(project.rows("limit")) == 1
-
-
-def test_a_static_views_rows_all_count_though_a_stream_needs_few(project):
-    project.add("numbers.py", VIEW)
-    for name, query in EARLY_ENDS.items():
-        project.add(
-            f"{name}.py",
-            f"""
-            numbers, nothing = spark.table("numbers"), spark.range(9).where("id % 9 > 9")
-            dp.table(name="{name}")(lambda: {stream(project)}.join({query}, "id", "left"))
-            """,
-        )
-    land(project, 1)
-    project.run()
-    found = {name: project.counts()[name, "numbers"] for name in EARLY_ENDS}
-    assert found == dict.fromkeys(EARLY_ENDS, (2000, 1000, {"no third": 1000, "small": 2900}))
 
 
 @pytest.mark.parametrize(
