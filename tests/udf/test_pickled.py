@@ -17,7 +17,7 @@ from pyspark.sql import Row
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from support.lines import since
+from support.lines import at_least, since
 from support.types import expressions, speller
 from support.udfs import (
     PICKLED,
@@ -194,7 +194,7 @@ def test_named_arguments(spark, numbers):
     [
         ("long", lambda: 1 // 0, "ZeroDivisionError"),
         ("long", lambda: next(iter([])), "Caught StopIteration"),
-        ("decimal(4,2)", lambda: Decimal(1000), "Decimal"),
+        ("decimal(4,2)", lambda: Decimal(1000), "1000" if at_least("4.0") else "max precision 4"),
         ("a int, b int", lambda: (1,), "2"),
         ("double", lambda: range(3), "PickleException"),
     ],
