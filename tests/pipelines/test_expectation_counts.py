@@ -38,6 +38,10 @@ EARLY_ENDS = {
 }
 STREAMS_EARLY_ENDS = {
     "limit": "numbers.select(F.udf(abs, 'long')('id').alias('id')).limit(1)",
+    "generated": "numbers.limit(1)",
+    "zero": "numbers.limit(0)",
+    "joined_zero": "spark.sql('FROM STREAM numbers JOIN range(40000) USING (id) LIMIT 1 - 1')",
+    "named_zero": "spark.sql('WITH named AS (FROM STREAM numbers) FROM named LIMIT 0')",
     "wide": EARLY_ENDS["wide"],
     "semi": "numbers.join(nothing, how='semi')",
     "mapped": EARLY_ENDS["mapped"],
@@ -196,7 +200,8 @@ def test_a_streaming_views_rows_all_count_though_its_reader_ends_early(project, 
     project.run()
     found = {name: project.counts()[name, "numbers"] for name in STREAMS_EARLY_ENDS}
     assert found == dict.fromkeys(STREAMS_EARLY_ENDS, (40000, 20000, {"no third": 20000}))
-    assert len(project.rows("limit")) == 1
+    limited = ("limit", "generated", "zero", "joined_zero", "named_zero")
+    assert [len(project.rows(name)) for name in limited] == [1, 1, 0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +209,7 @@ def test_a_streaming_views_rows_all_count_though_its_reader_ends_early(project, 
     [
         ("spark.range(3)", "{}.join(spark.table('numbers').where('false'), 'id', 'left')"),
         ("{}", "spark.readStream.table('numbers').join(spark.range(0), how='semi')"),
+        ("{}", "spark.readStream.table('numbers').limit(0)"),
     ],
 )
 def test_a_row_that_no_stream_needs_still_stops_it(project, view, reader):

@@ -84,7 +84,7 @@ private[pipelines] case class CheckExpectationsExec(
 
   /** A limit in a view's reader ends the scan only if the view's rows have been checked. */
   override def limitNotReachedChecks: Seq[String] =
-    if (check.streaming || check.tally.isZero) Nil else super.limitNotReachedChecks
+    if (check.tally.isZero) Nil else super.limitNotReachedChecks
 
   override protected def doProduce(ctx: CodegenContext): String = {
     countersTerm = ctx.addMutableState("long[]", "counters", forceInline = true)

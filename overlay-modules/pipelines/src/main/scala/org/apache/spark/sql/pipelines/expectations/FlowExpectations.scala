@@ -46,9 +46,10 @@ private[sql] class FlowExpectations(
     val checked = withoutFinalSort(evaluated).filter(_ => ofView) match {
       case Some((sort, unsorted)) =>
         sort.copy(child = CheckExpectations(check, outcomes, shown, None, unsorted))
-      case None =>
-        val staticViews = if (plan.isStreaming && !ofView) StaticViews.of(evaluated) else None
-        CheckExpectations(check, outcomes, shown, staticViews, evaluated)
+      case None if plan.isStreaming && !ofView =>
+        val stream = WholeViews.keptIn(evaluated)
+        CheckExpectations(check, outcomes, shown, StaticViews.of(stream), stream)
+      case None => CheckExpectations(check, outcomes, shown, None, evaluated)
     }
     Dataset.ofRows(query.sparkSession, Project(columns, checked))
   }

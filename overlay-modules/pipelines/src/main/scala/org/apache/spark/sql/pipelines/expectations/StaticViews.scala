@@ -10,7 +10,7 @@ private[pipelines] class StaticViews private (
 
   /** They have the same rows in every batch, so only the first call does anything. */
   def checkOnce(session: SparkSession): Unit = synchronized {
-    WholeViews.finish(unchecked, Set.empty, session)
+    WholeViews.checkAll(unchecked, session)
     unchecked = Nil
   }
 

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.pipelines.expectations
 
+import org.apache.spark.sql.catalyst.expressions.Literal
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys
 import org.apache.spark.sql.catalyst.plans.logical._
@@ -18,18 +19,37 @@ private[pipelines] object WholeViews {
       query
     } else {
       val rows = FileScans.forBatch(query, keepingEmptyJoins(query.sparkSession))
-      finish(viewsIn(rows.logicalPlan), finishedBy(rows), query.sparkSession)
+      finish(viewsIn(rows.logicalPlan), finishedBy(rows), Dataset.ofRows(rows.sparkSession, _))
       rows
     }
 
+  /** Checks every one of the views. */
+  def checkAll(views: Seq[CheckExpectations], session: SparkSession): Unit = {
+    lazy val passes = keepingEmptyJoins(session)
+    finish(views, Set.empty, view => FileScans.forBatch(Dataset.ofRows(session, view), passes))
+  }
+
+  /** The optimizer removes the stream beneath a limit of zero, but not that beneath a filter. */
+  def keptIn(stream: LogicalPlan): LogicalPlan =
+    if (viewsIn(stream).exists(_.check.streaming)) {
+      stream.transformUp {
+        case Limit(rows, input) if input.isStreaming && rows.eval() == 0 =>
+          Filter(Literal.FalseLiteral, input)
+      }
+    } else {
+      stream
+    }
+
   /** A view's readers come before it, and their passes may finish it. */
-  def finish(views: Seq[CheckExpectations], done: Set[Check], session: SparkSession): Unit =
+  private def finish(
+      views: Seq[CheckExpectations],
+      done: Set[Check],
+      rowsOf: LogicalPlan => DataFrame): Unit =
     views.foldLeft(done) { (finished, view) =>
       if (finished(view.check)) {
         finished
       } else {
-        val count = Dataset.ofRows(session, view).groupBy().count()
-        val pass = FileScans.forBatch(count, keepingEmptyJoins(session))
+        val pass = rowsOf(view).groupBy().count()
         pass.collect()
         finished ++ finishedBy(pass)
       }
