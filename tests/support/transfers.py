@@ -37,7 +37,10 @@ def outcome(action: Callable[[], Any], show: Callable[[Any], Any] = spelt) -> tu
         return result, show(result)
     except Py4JJavaError as error:
         # Its first line names the JVM's method, which the manual says is another.
-        return error, (type(error), error.java_exception.getClass().getName())
+        failure = cause = error.java_exception
+        while cause.getCause():
+            cause = cause.getCause()
+        return error, (failure.getClass().getName(), cause.toString().partition("\n")[0])
     except Exception as error:
         return error, (type(error), str(error).partition("\n")[0])
 
