@@ -22,6 +22,7 @@ from support.broadcasts import (
 )
 from support.lines import has, since
 from support.servers import connect_server, jcmd, wait_for
+from support.sessions import make_active
 
 
 @pytest.fixture
@@ -94,7 +95,7 @@ def test_what_the_server_holds_keeps_its_variable(server, spark):
 @since("4.0", "DataFrames as arguments of sql(), and checkpoints, on Connect")
 def test_a_dataframe_that_the_server_made_keeps_its_variable(server, spark, monkeypatch):
     # PySpark gives a checkpoint to the active session.
-    monkeypatch.setattr(spark._active_session, "session", spark, raising=False)
+    make_active(spark, monkeypatch)
     by_sql = spark.sql("SELECT * FROM {codes}", codes=codes(spark))
     checkpointed = codes(spark).localCheckpoint(eager=False)
     assert count_after_collections(server, spark) == 2

@@ -17,6 +17,7 @@ from pyspark.sql.types import StructType
 
 from support.broadcasts import AIRPORTS, CODES, codes_by_udf, column, keys
 from support.lines import at_least, since
+from support.sessions import make_active
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +100,7 @@ def test_table_function_and_its_analyze(any_spark, airports, monkeypatch):
     from pyspark.sql.udtf import AnalyzeResult
 
     # PySpark calls a table function in the active session.
-    monkeypatch.setattr(any_spark._active_session, "session", any_spark, raising=False)
+    make_active(any_spark, monkeypatch)
     name = any_spark.broadcast("airport")
 
     @F.udtf

@@ -13,6 +13,7 @@ from pyspark.sql import SparkSession
 
 from support.pipelines import Project, RunFailed
 from support.servers import LOOPBACK, connect_server, environment_of
+from support.sessions import make_active
 from support.storage import (
     MARK,
     NO_RETRIES,
@@ -248,8 +249,8 @@ def restarted(folder, project, catalog, spark_home=None):
         pytest.MonkeyPatch.context() as patch,
     ):
         spark = SparkSession.builder.remote(server.url).create()
-        # The project's files take the active session, which may be that of earlier tests.
-        patch.setattr(spark._active_session, "session", spark, raising=False)
+        # The project's files take the active session.
+        make_active(spark, patch)
         spark.client.set_retry_policies([])
         if project is None:
             project = Project(spark, folder)
