@@ -227,6 +227,20 @@ def test_a_row_that_no_stream_needs_still_stops_it(project, view, reader):
     assert project.rows("found") == []
 
 
+def test_a_new_rule_leaves_the_state_of_a_streams_other_branch(project):
+    code = """
+        {rule}(dp.temporary_view(name="numbers")(lambda: {source}))
+        unread = {source}.dropDuplicates().limit(0)
+        dp.table(name="both")(lambda: unread.union(spark.readStream.table("numbers")))
+    """
+    for number, rule in enumerate(["", "dp.expect('odd', 'id % 2 = 1')"], start=1):
+        project.add("both.py", code.format(rule=rule, source=stream(project)))
+        land(project, number)
+        project.run()
+    assert project.rows("both") == [("d0", 2), ("d1", 1)]
+    assert project.counts()["both", "numbers"] == (1, 0, {"odd": 1})
+
+
 def test_retried_tasks_and_flows_and_no_second_pass(tmp_path):
     with connect_server(master="local[2,2]") as server, session(server.url) as spark:
         project = Project(spark, tmp_path)

@@ -30,15 +30,18 @@ private[pipelines] object WholeViews {
   }
 
   /** The optimizer removes the stream beneath a limit of zero, but not that beneath a filter. */
-  def keptIn(stream: LogicalPlan): LogicalPlan =
-    if (viewsIn(stream).exists(_.check.streaming)) {
-      stream.transformUp {
-        case Limit(rows, input) if input.isStreaming && rows.eval() == 0 =>
-          Filter(Literal.FalseLiteral, input)
-      }
-    } else {
-      stream
+  def keptIn(stream: LogicalPlan): LogicalPlan = {
+    val named = stream.collect { case cte: CTERelationDef => cte.id -> cte.child }.toMap
+    def readsView(input: LogicalPlan): Boolean = input.exists {
+      case node: CheckExpectations => node.check.streaming
+      case reference: CTERelationRef => named.get(reference.cteId).exists(readsView)
+      case _ => false
     }
+    stream.transformUp {
+      case Limit(rows, input) if rows.eval() == 0 && readsView(input) =>
+        Filter(Literal.FalseLiteral, input)
+    }
+  }
 
   /** A view's readers come before it, and their passes may finish it. */
   private def finish(
