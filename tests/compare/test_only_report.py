@@ -23,6 +23,8 @@ def log(stock_home, job, quick, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stock")
     conf = {"enabled": True, "dir": folder.as_uri(), "compress": True, "rolling.enabled": True}
     options = [f"--conf=spark.eventLog.{key}={value}" for key, value in conf.items()]
+    # With this on, stock 4.2.0 hangs in a plain UDF over Parquet.
+    options.append("--conf=spark.sql.execution.arrow.pythonUDF.columnarInput.enabled=false")
     command = [stock_home / "bin/spark-submit", *quick, *options, job, folder / "out"]
     subprocess.run(command, cwd=folder, env=environment_of(stock_home), check=True)
     (written,) = folder.glob("eventlog_v2_*")

@@ -163,7 +163,10 @@ def test_a_function_may_change_its_frame_and_its_last_result(spark, numbers, api
         (lambda group: 1 // 0, "ZeroDivisionError"),
         (lambda group: next(iter([])), "Caught StopIteration"),
         (lambda group: group["id"], "DataFrame"),
-        (lambda group: group.rename(columns={"id": "other"}), "other"),
+        (
+            lambda group: group.rename(columns={"id": "other"}),
+            "other" if at_least("3.5") else "'id'",
+        ),
     ],
     ids=["raised", "StopIteration", "not a frame", "other names"],
 )
@@ -257,7 +260,9 @@ def test_arrow_aggregates_and_windows(spark, numbers):
 @pytest.mark.slow
 def test_pandas_on_spark(spark, numbers):
     def build():
-        frame = numbers.select("id", "n").pandas_api()
+        # Stock 3.4 fails on the group of a null key.
+        keyed = numbers if at_least("3.5") else numbers.where("n IS NOT NULL")
+        frame = keyed.select("id", "n").pandas_api()
         return frame.groupby("n").apply(lambda group: group.cumsum()).sort_index().to_spark()
 
     options = {
