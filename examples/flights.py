@@ -100,6 +100,8 @@ def main(flights_csv: Path, folder: Path) -> list[tuple[str, float, str]]:
     if "SPARK_REMOTE" not in os.environ:
         builder = builder.config("spark.ui.enabled", "false")
     spark = builder.getOrCreate()
+    # Only for stock Spark 4.2.0, which otherwise hangs in a plain UDF over Parquet.
+    spark.conf.set("spark.sql.execution.arrow.pythonUDF.columnarInput.enabled", "false")
     if has_expectations():
         from pipeline import run_pipeline
 
