@@ -1,7 +1,7 @@
 """PySpark's own record of its sessions."""
 
 import pytest
-from pyspark.sql import SparkSession
+from pyspark.sql.connect.session import SparkSession
 
 
 def make_active(spark: SparkSession, patch: pytest.MonkeyPatch) -> None:

@@ -28,6 +28,9 @@ WINDOW = "ArrowWindowPython" if at_least("4.1") else "WindowInPandas"
 
 # Spark's row-based operator. 4.2 also has a columnar path of its own, with other batches.
 STOCK = {ENABLED: False, "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled": False}
+if at_least("4.2"):
+    # Over a cache's vectors it takes that path whatever the setting says.
+    STOCK["spark.sql.inMemoryColumnarStorage.enableVectorizedReader"] = False
 
 
 def _row_by_row(function: Callable[..., Any], kind: Any) -> Any:

@@ -12,9 +12,11 @@ from pyspark.sql import SparkSession
 
 from support.builds import KEY, VERSION
 from support.checkouts import ROOT
-from support.lines import needs_connect
+from support.lines import at_least, needs_connect
 from support.servers import connect_server
 
+# From 4.2 on, the browser fills the Environment page from the REST API.
+PAGE = "api/v1/applications/{sc.applicationId}/environment" if at_least("4.2") else "environment/"
 JOB = f"""
 import json, urllib.request
 from pyspark.sql import SparkSession
@@ -37,7 +39,7 @@ for change in (
     except Exception as error:
         assert "Cannot modify" in str(error), error
     seen += [spark.conf.get("{KEY}"), spark.newSession().conf.get("{KEY}")]
-page = f"{{sc.uiWebUrl}}/environment/"
+page = f"{{sc.uiWebUrl}}/{PAGE}"
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({{}}))
 print(json.dumps([seen, direct.open(page).read().decode()]))
 """
@@ -55,7 +57,7 @@ def test_a_classic_driver_logs_it_shows_it_and_keeps_it(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr[-3000:]
     seen, page = json.loads(done.stdout.splitlines()[-1])
     assert set(seen) == {VERSION}
-    assert re.search(rf"{KEY}</td>\s*<td>{re.escape(VERSION)}<", page)
+    assert re.search(rf'{KEY}(</td>\s*<td>|", ?"){re.escape(VERSION)}[<"]', page)
     assert f"Running Firesteel version {VERSION}" in done.stderr
     assert f"{KEY} is read-only. The value mine is ignored" in done.stderr
 
