@@ -57,7 +57,10 @@ def test_a_classic_driver_logs_it_shows_it_and_keeps_it(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr[-3000:]
     seen, page = json.loads(done.stdout.splitlines()[-1])
     assert set(seen) == {VERSION}
-    assert re.search(rf'{KEY}(</td>\s*<td>|", ?"){re.escape(VERSION)}[<"]', page)
+    if at_least("4.2"):
+        assert [KEY, VERSION] in json.loads(page)["sparkProperties"]
+    else:
+        assert re.search(rf"{KEY}</td>\s*<td>{re.escape(VERSION)}<", page)
     assert f"Running Firesteel version {VERSION}" in done.stderr
     assert f"{KEY} is read-only. The value mine is ignored" in done.stderr
 
